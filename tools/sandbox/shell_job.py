@@ -7,7 +7,7 @@ from indict.schema.evidence import Outcome
 
 
 @dataclass(frozen=True)
-class Job:
+class ShellJob:
     # Run by `sh -c` from the project's root.
     command: str
     timeout: float
@@ -16,7 +16,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class JobResult:
+class ShellResult:
     # `ok` or `failed` by the exit code; else `timeout`, `out_of_memory` or `unavailable`.
     outcome: Outcome
     exit_code: int | None
