@@ -1,0 +1,43 @@
+import json
+from pathlib import Path
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from indict.graph import build_graph
+from tests.released.record import play, unpack
+from tests.released.stories import PRESETS, STORIES
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SEQUENCES = json.loads((FIXTURES / "sequences-v1.json").read_text())
+CHECKPOINTS = json.loads((FIXTURES / "checkpoints-v1.json").read_text())
+
+
+def recorded(preset, name, skipped=0):
+    course = SEQUENCES[f"{preset}, {name}"]
+    return course | {"nodes": course["nodes"].split()[skipped:]}
+
+
+@pytest.mark.parametrize("name", STORIES)
+@pytest.mark.parametrize("preset", PRESETS)
+def test_story_takes_the_course_that_the_first_release_took(endpoint, preset, name):
+    story = STORIES[name]
+    story.script(endpoint)
+    graph = build_graph(checkpointer=InMemorySaver(), sandbox=story.sandbox)
+    assert play(graph, story.input, PRESETS[preset] | story.settings) == recorded(preset, name)
+
+
+@pytest.mark.parametrize("place", CHECKPOINTS)
+def test_checkpoint_of_the_first_release_resumes_to_the_same_end(endpoint, place):
+    pause = CHECKPOINTS[place]
+    STORIES[pause["story"]].script(endpoint, pause["calls"])
+    graph = build_graph(checkpointer=unpack(pause["checkpoint"]))
+    given = Command(resume=True) if pause["is_confirmation"] else None
+    course = play(graph, given, PRESETS[pause["preset"]])
+    assert course == recorded(pause["preset"], pause["story"], pause["nodes_done"])
+
+
+def test_there_is_a_checkpoint_before_every_node():
+    paused = {place.split()[2] for place in CHECKPOINTS if " before " in place}
+    assert paused == set(build_graph().nodes) - {"__start__"}
