@@ -5,7 +5,7 @@ import re
 from indict.schema.errors import ServiceError
 from indict.schema.evidence import Finding
 from indict.schema.languages import LANGUAGES, parse_language
-from indict.tools.scan.flow import Analysis
+from indict.tools.scan.flow import analyse
 from indict.tools.scan.matching import Hit, Matcher
 from indict.tools.scan.rules import rulebook, weaknesses
 from indict.tools.scan.silencing import Silencing
@@ -62,9 +62,7 @@ def _normalised(code: str) -> str:
 
 def _hits(code: str, language: str, honour_silencing: bool) -> list[Hit]:
     source = Source(code, language)
-    analysis = Analysis(source, rulebook(language))
-    analysis.run()
-    hits = list(Matcher(analysis).hits())
+    hits = list(Matcher(analyse(source, rulebook(language))).hits())
     if language == "python":
         from indict.tools.scan.bandit_checks import bandit_hits
 

@@ -1,15 +1,10 @@
 """The flow analysis of an assignment: to a variable, a member, an element or a pattern."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from indict.tools.scan.analysis import Analysis
 from indict.tools.scan.events import Event
+from indict.tools.scan.flow_expressions import member_of
 from indict.tools.scan.tree import Node, spelling
 from indict.tools.scan.values import HOLE, Value, concatenate
-
-if TYPE_CHECKING:
-    from indict.tools.scan.flow import Analysis
 
 
 def evaluate_assignment(analysis: Analysis, node: Node) -> Value:
@@ -37,7 +32,7 @@ def _bind(analysis: Analysis, target: Node, value: Value, assignment: Node) -> N
         for position, part in enumerate(target.parts):
             if part.kind == "keyword":
                 member = Node("member", part.label, [assignment.parts[1]])
-                _bind(analysis, part.parts[0], analysis.member_of(value, member), assignment)
+                _bind(analysis, part.parts[0], member_of(analysis, value, member), assignment)
             else:
                 is_listed = assignment.parts[1].kind == "list" and assignment.label != "in"
                 item = value.part(str(position)) if is_listed else value

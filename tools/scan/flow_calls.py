@@ -1,11 +1,9 @@
 """The flow analysis of a call: its operands, its result, and what it does to its variables."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from indict.tools.scan import calls
+from indict.tools.scan.analysis import Analysis
 from indict.tools.scan.events import Event, Selector
+from indict.tools.scan.flow_functions import run_callback, summary_of
 from indict.tools.scan.rules import Flow
 from indict.tools.scan.summaries import Summary
 from indict.tools.scan.tree import Node, spelling
@@ -19,9 +17,6 @@ from indict.tools.scan.values import (
     gravest,
     untrusted,
 )
-
-if TYPE_CHECKING:
-    from indict.tools.scan.flow import Analysis
 
 
 def evaluate_call(analysis: Analysis, node: Node) -> Value:
@@ -37,7 +32,7 @@ def evaluate_call(analysis: Analysis, node: Node) -> Value:
             if value.fault == "freed":
                 analysis.use(argument, value)
 
-    summary = analysis.summary_of(node.parts[0])
+    summary = summary_of(analysis, node.parts[0])
     if summary:
         result = _own_result(analysis, call, summary)
         if summary.is_trivial:
@@ -110,7 +105,7 @@ def _read_call(analysis: Analysis, node: Node) -> Event:
                 element = untrusted(next(analysis.sites), sources[0].origin)
             elif not receiver and not analysis.rules.flows.find(names):
                 element = UNKNOWN
-            arguments.append(analysis.callback(part, element))
+            arguments.append(run_callback(analysis, part, element))
         elif part.kind == "keyword":
             keywords[part.label] = analysis.evaluate(part)
         else:

@@ -1,11 +1,9 @@
 """The flow analysis of branches, loops and exits, and of the conditions that steer them."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from indict.tools.scan import operators
+from indict.tools.scan.analysis import Analysis, Evaluator
 from indict.tools.scan.events import Event
 from indict.tools.scan.scope import Scope
 from indict.tools.scan.tree import Node, spelling
@@ -20,9 +18,6 @@ from indict.tools.scan.values import (
     Value,
     either_of,
 )
-
-if TYPE_CHECKING:
-    from indict.tools.scan.flow import Analysis
 
 
 def _branch(analysis: Analysis, node: Node, facts: Facts) -> tuple[Scope, Value]:
@@ -167,7 +162,7 @@ def _logical(analysis: Analysis, sign: str, left: Value, operand: Node) -> Value
     return value._replace(proof=left.proof.plus(right.proof))
 
 
-CONTROL: dict[str, Callable[[Analysis, Node], Value]] = {
+CONTROL: dict[str, Evaluator] = {
     "block": _block,
     "if": _if,
     "switch": _switch,

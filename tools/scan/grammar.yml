@@ -1,4 +1,4 @@
-# Which of tree-sitter's node kinds, in any of the nine grammars, each reader in lowering.py reads.
+# Which of tree-sitter's node kinds, in any of the nine grammars, each reader in lower_*.py reads.
 # A kind that is not listed is read as a block of its children.
 skip: >-
   comment line_comment block_comment php_tag php_end_tag preproc_include preproc_function_def

@@ -1,16 +1,11 @@
 """Readers for expressions. grammar.yml says which node kinds each one reads."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from ast_grep_py import SgNode, SgRoot
 
+from indict.tools.scan.lowering import Lowering
 from indict.tools.scan.tree import NOTHING, Node, children, field, text_of
-
-if TYPE_CHECKING:
-    from indict.tools.scan.lowering import Lowering
 
 _NOT_OF_A_NAME = re.compile(r"<.*>|\b(?:const|final|struct|mut|std|global)\b(?:::)?|[\s*&?]")
 _QUOTED = re.compile(r"""[\w@$]*(#*)("{3}|'{3}|["'`])(.*)\2\1""", re.S)

@@ -1,17 +1,12 @@
 """Readers for statements and declarations. grammar.yml says which node kinds each one reads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ast_grep_py import SgNode
 
 from indict.tools.scan.lower_expressions import dotted
+from indict.tools.scan.lowering import Lowering
 from indict.tools.scan.tree import NOTHING, Node, children, field, text_of
-
-if TYPE_CHECKING:
-    from indict.tools.scan.lowering import Lowering
 
 _NAMES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
 _CALLBACKS = ("lambda", "arrow", "closure", "literal", "anonymous", "function_expression")

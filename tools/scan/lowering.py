@@ -1,23 +1,23 @@
-"""From a tree-sitter tree to the common tree of tree.py. Broken code gives what parsed of it."""
+"""The walk that turns a tree-sitter tree into the common tree of tree.py."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
-from importlib.resources import files
+from collections.abc import Callable, Iterable, Mapping
 
-import yaml
 from ast_grep_py import SgNode
 
-from indict.tools.scan import lower_expressions, lower_statements
 from indict.tools.scan.tree import NOTHING, Node, children
+
+Reader = Callable[["Lowering", SgNode], Node]
 
 
 class Lowering:
-    def __init__(self, language: str) -> None:
+    """Hands each tree-sitter node to the reader of its kind. A node with no reader is a block."""
+
+    def __init__(self, language: str, readers: Mapping[str, Reader]) -> None:
         self.language = language
         self.functions: list[Node] = []
         # Set inside a Rust macro, whose arguments are parsed apart and so have no position.
         self.anchor: SgNode | None = None
-        self._readers = _readers()
+        self._readers = readers
 
     def __call__(self, syntax: SgNode | None) -> Node:
         if syntax is None:
@@ -36,12 +36,3 @@ class Lowering:
         if len(parts) > 1:
             return Node("block", "", parts)
         return parts[0] if parts else NOTHING
-
-
-@cache
-def _readers() -> dict[str, Callable[[Lowering, SgNode], Node]]:
-    table = yaml.safe_load((files(__package__) / "grammar.yml").read_text("utf-8"))
-    readers = vars(lower_expressions) | vars(lower_statements)
-    return {
-        kind: readers[f"read_{name}"] for name, kinds in table.items() for kind in kinds.split()
-    }

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indict.schema.evidence import Severity
+from indict.tools.scan.analysis import Analysis
 from indict.tools.scan.buffers import is_at_risk
 from indict.tools.scan.events import Event
-from indict.tools.scan.flow import Analysis
 from indict.tools.scan.rules import Sink, Weakness, snake_case, weaknesses
 from indict.tools.scan.summaries import base_of, through
 from indict.tools.scan.tree import Node

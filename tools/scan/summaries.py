@@ -1,8 +1,10 @@
 """What a function in the same file does with its parameters. Each is analysed only once."""
 
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from indict.tools.scan.scope import Scope
 from indict.tools.scan.tree import Node
 from indict.tools.scan.values import (
     HOLE,
@@ -60,6 +62,20 @@ class Summary:
         text = returned.text if taints or HOLE in returned.text or not arguments else HOLE
         proof = Proof(either=self.checks(arguments))
         return Value(text, returned.name, gravest(taints), proof=proof)
+
+
+class FunctionTable:
+    """The functions of one file, and how far the analysis of each has come."""
+
+    def __init__(self, functions: Sequence[Node]) -> None:
+        uses = Counter(function.label for function in functions)
+        # A name that two functions share does not say which one a call means.
+        self.by_name = {f.label: f for f in functions if f.label and uses[f.label] == 1}
+        self.defined_in: dict[Node, Scope] = {}
+        self.waiting: deque[Node] = deque()
+        self.summaries: dict[Node, Summary | None] = {}
+        # How many summaries are under way, each for a call in the one before.
+        self.depth = 0
 
 
 def base_of(root: str) -> str:
