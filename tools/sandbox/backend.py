@@ -9,6 +9,8 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from indict.tools.sandbox.layout import Layout
+
 BackendName = Literal["auto", "landlock", "container", "e2b", "none"]
 
 # A box normally has a loopback network of its own, on which programs can listen and connect.
@@ -84,15 +86,18 @@ class Box(Protocol):
     async def read(self, path: str, limit: int = 1_000_000) -> bytes | None:
         """Up to `limit` bytes of a regular file in the folder; None if there is no such file."""
 
+    async def sizes(self, path: str, limit: int) -> dict[str, int]:
+        """Up to `limit` regular files beneath `path`, by their paths from it, with their sizes."""
+
 
 class Backend(Protocol):
     name: str
 
     def open(
-        self, files: Mapping[str, bytes], programs: Sequence[str]
+        self, files: Mapping[str, bytes], programs: Sequence[str], layout: Layout | None = None
     ) -> AbstractAsyncContextManager[Box]:
         """A folder that holds `files`, by relative path, in which `programs` can run.
 
-        `python3` is the lent Python, and it can import pytest. Opening and running raise
-        MissingProgram or SandboxUnavailable.
+        `python3` is the lent Python, and it can import pytest. `layout` adds a project, or what is
+        lent. Opening and running raise MissingProgram or SandboxUnavailable.
         """

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from indict.schema.evidence import Execution, TestResult
+from indict.tools.project.tree import Tree
 from indict.tools.sandbox.backend import (
     NO_SHARED_MEMORY,
     Backend,
@@ -30,6 +31,8 @@ from indict.tools.sandbox.outcomes import (
     tried_out,
     unavailable,
 )
+from indict.tools.sandbox.shell import Shell
+from indict.tools.sandbox.shell_job import ShellJob, ShellResult
 from indict.tools.sandbox.slots import Slots, cores
 from indict.tools.sandbox.sources import defined_names
 from indict.tools.sandbox.testing import result, run_all, run_each
@@ -74,6 +77,31 @@ class Sandbox:
         self._project = project
         self._backend: Backend | None = None
         self._abilities: dict[str, Abilities] = {}
+        self._shell: Shell | None = None
+
+    async def name(self) -> tuple[str, str | None]:
+        """The backend's name or "none", and why it cannot run projects, with the remedy."""
+        try:
+            async with self._turn() as backend:
+                return backend.name, None
+        except SandboxUnavailable as error:
+            return "none", str(error)
+
+    async def lent(self, tree: Tree) -> list[str]:
+        """What a project's box borrows from this machine, in short phrases."""
+        try:
+            async with self._turn() as backend:
+                return await self._shell_of(backend).lent(tree)
+        except SandboxUnavailable:
+            return []
+
+    async def run_shell(self, tree: Tree, job: ShellJob) -> ShellResult:
+        """Run a command in a new box that holds the tree's files, with its dependencies lent."""
+        try:
+            async with self._turn() as backend:
+                return await self._shell_of(backend).run(tree, job)
+        except SandboxUnavailable as error:
+            return ShellResult("unavailable", None, "", 0.0, str(error))
 
     async def abilities(self, language: str) -> Abilities:
         if known := self._abilities.get(language):
@@ -191,19 +219,29 @@ class Sandbox:
             tests_path=PurePosixPath(project.tests_path) if project.tests_path else None,
         )
 
+    def _shell_of(self, backend: Backend) -> Shell:
+        self._shell = self._shell or Shell(backend, self._config.python)
+        return self._shell
+
     @asynccontextmanager
     async def _open(self, toolchain: Toolchain, files: Mapping[str, bytes]) -> AsyncIterator[Box]:
+        try:
+            async with self._turn() as backend, backend.open(files, toolchain.programs) as box:
+                yield box
+        except MissingProgram as error:
+            remedy = f"Install it ({toolchain.install}), or use a sandbox image that has it."
+            raise SandboxUnavailable(f"{error}. {remedy}") from error
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[Backend]:
+        """Waits for a free slot, and tells a fault of the system as one of the sandbox."""
         if self._config.backend == "none":
             raise SandboxUnavailable(_TURNED_OFF)
         async with _SLOTS.hold():
             try:
                 if self._backend is None:
                     self._backend = await choose_backend(self._config)
-                async with self._backend.open(files, toolchain.programs) as box:
-                    yield box
-            except MissingProgram as error:
-                remedy = f"Install it ({toolchain.install}), or use a sandbox image that has it."
-                raise SandboxUnavailable(f"{error}. {remedy}") from error
+                yield self._backend
             except OSError as error:
                 raise SandboxUnavailable(
                     f"The sandbox failed: {error.strerror or error}. Run `indict doctor`."

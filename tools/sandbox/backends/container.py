@@ -1,23 +1,29 @@
 """The container backend: one container a box, through the `docker` or `podman` command.
 
-Nothing of the host is mounted. Files travel through the warden's input, so a remote engine or
-a desktop's virtual machine needs no shared folders.
+Files travel through the warden's input, so a remote engine or a desktop's virtual machine needs no
+shared folders. Only what is lent is mounted, read-only and at its own path.
 """
 
 import base64
+import csv
+import io
 import os
 import secrets
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
 
 from indict.tools.sandbox.backend import Box, SandboxConfig
+from indict.tools.sandbox.backends.exposure import without_private_folders
 from indict.tools.sandbox.backends.pipe import Launch, open_box
 from indict.tools.sandbox.backends.protocol import warden_archive
+from indict.tools.sandbox.backends.transfer import size_on_disk
 from indict.tools.sandbox.backends.warden import caps
+from indict.tools.sandbox.layout import Layout
 
 DEFAULT_IMAGE = "localhost/indict-sandbox"
 ENGINES = ("docker", "podman")
@@ -26,7 +32,7 @@ START = (
     "import base64, pathlib, sys; "
     "pathlib.Path('/tmp/warden.zip').write_bytes(base64.b64decode(sys.stdin.buffer.readline())); "
     "sys.path.append('/tmp/warden.zip'); print('{}', flush=True); "
-    "from warden.serve import in_container; in_container('/tmp')"
+    "from warden.serve import in_container; in_container('/tmp/indict')"
 )
 
 CONFINEMENT = (
@@ -36,14 +42,6 @@ CONFINEMENT = (
     "--cap-drop=ALL",
     "--security-opt=no-new-privileges",
     "--log-driver=none",
-    # The warden stops a command at its caps. The kernel's, a little higher, stand behind them.
-    f"--tmpfs=/tmp:rw,exec,mode=1777,size={caps.DISK_BYTES * 2}",
-    "--memory=4g",
-    "--memory-swap=4g",
-    f"--pids-limit={caps.THREADS + 64}",
-    # Podman's own defaults for these two are above some machines' hard limits.
-    f"--ulimit=nofile={caps.OPEN_FILES}:{caps.OPEN_FILES}",
-    "--ulimit=nproc=4096:4096",
 )
 
 # Both engines copy proxy settings, passwords included, into containers unless they are set.
@@ -62,15 +60,18 @@ class ContainerBackend:
         self._image = image
 
     def open(
-        self, files: Mapping[str, bytes], programs: Sequence[str]
+        self, files: Mapping[str, bytes], programs: Sequence[str], layout: Layout | None = None
     ) -> AbstractAsyncContextManager[Box]:
-        return open_box(self._prepare, files, programs)
+        plan = layout or Layout()
+        return open_box(lambda: self._prepare(plan), files, programs, layout, shares_disk=False)
 
-    def _prepare(self) -> Launch:
+    def _prepare(self, layout: Layout) -> Launch:
         name = f"indict-{secrets.token_hex(8)}"
         argv = [
             *(self._engine, "run", "--rm", "--interactive", "--pull=never", f"--name={name}"),
             *CONFINEMENT,
+            *_limits(layout),
+            *_mounts(layout),
             # Podman would add more writable folders, and Docker may be set to supply process 1.
             "--read-only-tmpfs=false" if self._engine == "podman" else "--init=false",
             *(f"--env={variable}=" for variable in PROXY_VARIABLES),
@@ -81,6 +82,43 @@ class ContainerBackend:
             first_line=base64.b64encode(warden_archive()),
             salvage=lambda: _succeeds(self._engine, "rm", "--force", name),
         )
+
+
+def _limits(layout: Layout) -> list[str]:
+    """The warden stops a command at its caps. The kernel's, a little higher, stand behind them."""
+    limits = caps.PROJECT if layout.project else caps.ONE_FILE
+    disk = limits.disk_bytes + 2**28 + size_on_disk(layout.copied)
+    # The container's disk is in memory too.
+    memory = 5 * 2**30 + disk if layout.project else 4 * 2**30
+    open_files = min(limits.open_files, _most_open_files())
+    return [
+        f"--tmpfs=/tmp:rw,exec,mode=1777,size={disk}",
+        f"--memory={memory}",
+        f"--memory-swap={memory}",
+        f"--pids-limit={limits.threads + 64}",
+        # Podman's own defaults for these two are above some machines' hard limits.
+        f"--ulimit=nofile={open_files}:{open_files}",
+        "--ulimit=nproc=4096:4096",
+    ]
+
+
+def _most_open_files() -> int:
+    if sys.platform != "linux":
+        return caps.PROJECT.open_files
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+
+
+def _mounts(layout: Layout) -> Iterator[str]:
+    project = layout.copied.source if layout.copied else None
+    for path in filter(os.path.exists, without_private_folders(layout.borrowed(), project)):
+        # Both engines read this option as a row of CSV.
+        row = io.StringIO()
+        csv.writer(row, lineterminator="").writerow(
+            ["type=bind", f"src={path}", f"dst={path}", "ro=true"]
+        )
+        yield f"--mount={row.getvalue()}"
 
 
 def installed_engines() -> list[str]:

@@ -12,12 +12,16 @@ from typing import TYPE_CHECKING
 
 from indict.tools.sandbox.backend import Box, SandboxConfig, SandboxUnavailable
 from indict.tools.sandbox.backends.protocol import WardenBox, warden_archive
+from indict.tools.sandbox.backends.transfer import size_on_disk
+from indict.tools.sandbox.layout import Layout
 
 if TYPE_CHECKING:
     from e2b import AsyncSandbox
 
 # The service ends a machine after this many seconds, even if this process dies before it can.
 LIFETIME = 300
+# Every box uploads the whole project.
+MOST_PROJECT_MB = 50
 
 
 class E2BBackend:
@@ -27,15 +31,27 @@ class E2BBackend:
         self._config = config
 
     @asynccontextmanager
-    async def open(self, files: Mapping[str, bytes], programs: Sequence[str]) -> AsyncIterator[Box]:
+    async def open(
+        self, files: Mapping[str, bytes], programs: Sequence[str], layout: Layout | None = None
+    ) -> AsyncIterator[Box]:
+        if layout:
+            await asyncio.to_thread(_refuse_what_cannot_be_sent, layout)
         machine = _Machine(self._config)
         try:
             await machine.install_warden()
             box = WardenBox(machine.exchange)
-            await box.fill(files, programs)
+            await box.fill(files, programs, layout)
             yield box
         finally:
             await asyncio.shield(machine.kill())
+
+
+def _refuse_what_cannot_be_sent(layout: Layout) -> None:
+    remedy = "use --sandbox landlock or container."
+    if borrowed := layout.borrowed():
+        raise SandboxUnavailable(f"E2B cannot borrow {borrowed[0]} from this machine; {remedy}")
+    if size_on_disk(layout.copied) > MOST_PROJECT_MB * 10**6:
+        raise SandboxUnavailable(f"E2B takes no project over {MOST_PROJECT_MB} MB; {remedy}")
 
 
 class _Machine:

@@ -18,6 +18,7 @@ SYSTEM = (
     *("/etc/nsswitch.conf", "/etc/protocols", "/etc/services", "/etc/timezone"),
     *("/etc/ssl/openssl.cnf", "/etc/ssl/certs", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies"),
     *("/etc/mime.types", "/etc/apache2/mime.types", "/etc/httpd/conf/mime.types"),
+    *("/etc/maven/m2.conf", "/etc/maven/logging", "/etc/maven/toolchains.xml"),
     *("/etc/python3*", "/etc/java*", "/etc/mono", "/etc/php.ini", "/etc/php.d"),
     *("/etc/php/*/cli", "/etc/php/*/mods-available", "/etc/php/php.ini", "/etc/php/conf.d"),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/kernel/mm/transparent_hugepage"),
@@ -30,10 +31,14 @@ class Exposure:
     # Laid out in a read-only folder beside the box's own, whose bin/ comes first on PATH.
     files: dict[str, str] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
 
     def __or__(self, other: "Exposure") -> "Exposure":
         return Exposure(
-            self.readable + other.readable, self.files | other.files, self.links | other.links
+            self.readable + other.readable,
+            self.files | other.files,
+            self.links | other.links,
+            self.env | other.env,
         )
 
 
@@ -41,9 +46,9 @@ def system() -> Exposure:
     return Exposure([path for pattern in SYSTEM for path in glob.glob(pattern)])
 
 
-def without_private_folders(paths: Iterable[str]) -> list[str]:
-    """The same paths, less the home folder and the working directory where they lie within."""
-    private = [Path(os.path.realpath(os.path.expanduser("~")))]
+def without_private_folders(paths: Iterable[str], project: str | None = None) -> list[str]:
+    """The same paths, less the home folder, the working directory and the project within them."""
+    private = [Path(os.path.realpath(path)) for path in (os.path.expanduser("~"), project) if path]
     with suppress(FileNotFoundError):
         private.append(Path.cwd())
     real = {Path(os.path.realpath(path)) for path in paths}

@@ -7,16 +7,18 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from indict.tools.sandbox.backend import Box
+from indict.tools.sandbox.backend import Box, MissingProgram
 from indict.tools.sandbox.backends import exposure
 from indict.tools.sandbox.backends.exposure import Exposure
 from indict.tools.sandbox.backends.go_cache import go_cache
 from indict.tools.sandbox.backends.pipe import Launch, WardenDied, open_box
-from indict.tools.sandbox.backends.toolchains import find_program
+from indict.tools.sandbox.backends.toolchains import find_build_tools, find_program
+from indict.tools.sandbox.layout import Layout
 
 START = "import sys; sys.path += sys.argv[1:]; from warden.confine import on_host; on_host()"
 
@@ -27,31 +29,44 @@ class LandlockBackend:
     def __init__(self, python: Exposure, *, namespaces: bool) -> None:
         self.namespaces = namespaces
         self._programs = {"python3": python}
+        self._build_tools: Exposure | None = None
 
     def open(
-        self, files: Mapping[str, bytes], programs: Sequence[str]
+        self, files: Mapping[str, bytes], programs: Sequence[str], layout: Layout | None = None
     ) -> AbstractAsyncContextManager[Box]:
-        return open_box(lambda: self._prepare(programs), files, programs)
+        prepare = partial(self._prepare, programs, layout or Layout())
+        return open_box(prepare, files, programs, layout, shares_disk=True)
 
-    def _prepare(self, programs: Sequence[str]) -> Launch:
-        exposed = exposure.system()
+    def _program(self, name: str) -> Exposure:
+        if name not in self._programs:
+            found = find_program(name)
+            if name == "go":
+                found |= go_cache(found.links["bin/go"])
+            self._programs[name] = found
+        return self._programs[name]
+
+    def _prepare(self, programs: Sequence[str], layout: Layout) -> Launch:
+        exposed = exposure.system() | Exposure(layout.borrowed())
         for name in programs:
-            if name not in self._programs:
-                found = find_program(name)
-                if name == "go":
-                    found |= go_cache(found.links["bin/go"])
-                self._programs[name] = found
-            exposed |= self._programs[name]
+            exposed |= self._program(name)
+        for name in layout.cached:
+            with suppress(MissingProgram):
+                exposed |= self._program(name)
+        if layout.project:
+            self._build_tools = self._build_tools or find_build_tools()
+            exposed |= self._build_tools
+        project = layout.copied.source if layout.copied else None
         root = os.path.join(
             os.path.realpath(tempfile.gettempdir()), f"indict-{secrets.token_hex(8)}"
         )
         plan = {
             "root": root,
-            "readable": exposure.without_private_folders(exposed.readable),
+            "readable": exposure.without_private_folders(exposed.readable, project),
             "files": exposed.files,
             "links": exposed.links,
             "namespaces": self.namespaces,
             "env": {
+                **exposed.env,
                 "PATH": ":".join([f"{root}/tools/bin", *exposure.PROGRAM_FOLDERS]),
                 "INDICT_HOMES": f"{root}/tools/home",
             },

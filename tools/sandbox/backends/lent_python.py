@@ -30,23 +30,39 @@ print(json.dumps({
     "library": [sysconfig.get_path(name, vars=base) for name in ("stdlib", "platstdlib")],
     "packages": [path for path in user + site.getsitepackages() if os.path.isdir(path)],
     "site": sysconfig.get_path("purelib", "posix_prefix", vars={"base": "."}),
+    "version": "%d.%d" % sys.version_info[:2],
+    "venv": sys.prefix if sys.prefix != sys.base_prefix else None,
 }))
 """
 
 
 @dataclass(frozen=True)
-class _Description:
+class Interpreter:
     executable: str
     prefix: str
     library: list[str]
     packages: list[str]
     # Where a virtualenv of this interpreter keeps its packages, relative to its folder.
     site: str
+    version: str
+    # The virtualenv's folder, if it is one.
+    venv: str | None
+
+    def installation(self) -> list[str]:
+        """What must be readable for it to start."""
+        shared_libraries = Path(self.prefix, "lib")
+        # A conda environment keeps its packages' libraries and data there. Other prefixes, such
+        # as ~/.local, may hold anything.
+        if Path(self.prefix, "conda-meta").is_dir():
+            libraries = [shared_libraries]
+        else:
+            libraries = [*shared_libraries.glob("*.so*")]
+        return [self.executable, *self.library, *map(str, libraries)]
 
 
 def lend_python(choice: str | None) -> Exposure:
-    python = _describe(find_python(choice))
-    ours = _pytest_paths()
+    python = describe(find_python(choice))
+    ours = pytest_paths()
     search_path = list(python.packages)
     for folder in python.packages:
         search_path += [
@@ -55,20 +71,8 @@ def lend_python(choice: str | None) -> Exposure:
             if "editable" not in hook.name
         ]
     search_path.append("pytest-packages")
-    shared_libraries = Path(python.prefix, "lib")
-    # A conda environment keeps its packages' libraries and data there. Other prefixes, such as
-    # ~/.local, may hold anything.
-    if Path(python.prefix, "conda-meta").is_dir():
-        libraries = [shared_libraries]
-    else:
-        libraries = [*shared_libraries.glob("*.so*")]
     return Exposure(
-        readable=[
-            python.executable,
-            *python.library,
-            *python.packages,
-            *map(str, libraries + ours),
-        ],
+        readable=[*python.installation(), *python.packages, *map(str, ours)],
         files={
             "pyvenv.cfg": f"home = {os.path.dirname(python.executable)}\n"
             "include-system-site-packages = false\n",
@@ -92,7 +96,7 @@ def find_python(choice: str | None) -> str:
     raise InputError(f"There is no Python at {choice}; {REMEDY}")
 
 
-def _describe(interpreter: str) -> _Description:
+def describe(interpreter: str) -> Interpreter:
     try:
         # Run from /, so that nothing is imported from the working directory.
         reply = subprocess.run(
@@ -103,7 +107,7 @@ def _describe(interpreter: str) -> _Description:
             timeout=30,
             check=True,
         )
-        return _Description(**json.loads(reply.stdout.splitlines()[-1]))
+        return Interpreter(**json.loads(reply.stdout.splitlines()[-1]))
     except (OSError, subprocess.SubprocessError, ValueError, IndexError, TypeError):
         raise InputError(f"{interpreter} is not a working Python; {REMEDY}") from None
 
@@ -116,7 +120,7 @@ def _interpreter(choice: str) -> str | None:
     return found and os.path.abspath(found)
 
 
-def _pytest_paths() -> list[Path]:
+def pytest_paths() -> list[Path]:
     specs = filter(None, map(find_spec, PYTEST_MODULES))
     origins = [Path(spec.origin) for spec in specs if spec.origin]
     return [path.parent if path.name == "__init__.py" else path for path in origins]

@@ -17,6 +17,7 @@ from typing import IO
 
 from indict.tools.sandbox.backend import Box, SandboxUnavailable
 from indict.tools.sandbox.backends.protocol import WardenBox
+from indict.tools.sandbox.layout import Layout
 
 SECONDS_TO_PREPARE = 300
 SECONDS_TO_EXIT = 20
@@ -43,13 +44,18 @@ class WardenDied(SandboxUnavailable):
 
 @asynccontextmanager
 async def open_box(
-    prepare: Callable[[], Launch], files: Mapping[str, bytes], programs: Sequence[str]
+    prepare: Callable[[], Launch],
+    files: Mapping[str, bytes],
+    programs: Sequence[str],
+    layout: Layout | None,
+    *,
+    shares_disk: bool,
 ) -> AsyncIterator[Box]:
     """`prepare` may block."""
     pipe = _Pipe(prepare)
     try:
         box = WardenBox(pipe.exchange)
-        await box.fill(files, programs, SECONDS_TO_PREPARE)
+        await box.fill(files, programs, layout, SECONDS_TO_PREPARE, shares_disk)
         yield box
     finally:
         await pipe.close()

@@ -7,11 +7,14 @@ import json
 import zipfile
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from indict.schema.errors import InputError
 from indict.tools.sandbox.backend import Command, Completed, MissingProgram, SandboxUnavailable
+from indict.tools.sandbox.backends import transfer
+from indict.tools.sandbox.layout import WORK, Layout
 
 # Sends one request and returns the reply, within so many seconds.
 Exchange = Callable[[bytes, float], Awaitable[bytes]]
@@ -24,17 +27,44 @@ class WardenBox:
     def __init__(self, exchange: Exchange) -> None:
         self.folder = ""
         self._exchange = exchange
+        self._layout = Layout()
         self._turn = asyncio.Lock()
 
     async def fill(
-        self, files: Mapping[str, bytes], programs: Sequence[str], seconds: float = 0
+        self,
+        files: Mapping[str, bytes],
+        programs: Sequence[str],
+        layout: Layout | None,
+        seconds: float = 0,
+        shares_disk: bool = False,
     ) -> None:
-        """`seconds` is for whatever must be prepared before the warden can answer."""
-        for path in map(PurePosixPath, files):
+        """`seconds` is for whatever must be prepared before the warden can answer.
+
+        A warden that shares our disk takes a project's files from there itself.
+        """
+        self._layout = plan = layout or Layout()
+        for path in map(PurePosixPath, [*files, *plan.files]):
             if path.is_absolute() or ".." in path.parts or not path.parts:
                 raise InputError(f"{str(path)!r} is not a path inside the sandbox's folder.")
-        encoded = {path: base64.b64encode(data).decode() for path, data in files.items()}
-        reply = await self._ask(seconds, action="open", files=encoded, programs=list(programs))
+        placed = {f"{WORK}/{PurePosixPath(path)}": data for path, data in files.items()}
+        parts = transfer.from_memory({**placed, **plan.files}, plan.modes)
+        if plan.copied and not shares_disk:
+            parts = chain(parts, transfer.from_disk(plan.copied))
+        batches = transfer.batches(parts)
+        last: list[transfer.Part] = []
+        while batch := await asyncio.to_thread(next, batches, None):
+            if last:
+                await self._ask(seconds, action="put", parts=last)
+            last = batch
+        rest = layout and {
+            "folders": layout.folders,
+            "texts": layout.texts,
+            "links": layout.links,
+            "copied": vars(layout.copied) if layout.copied and shares_disk else None,
+            "loans": [vars(loan) for loan in layout.loans],
+            "cached": layout.cached,
+        }
+        reply = await self._ask(seconds, action="open", parts=last, programs=programs, layout=rest)
         self.folder = reply["folder"]
 
     async def run(self, command: Command) -> Completed:
@@ -43,14 +73,27 @@ class WardenBox:
             action="run",
             argv=list(command.argv),
             timeout=command.timeout,
-            env=dict(command.env),
+            env={**self._layout.env, **command.env},
             memory_mb=command.memory_mb,
+            path=self._layout.path,
+            project=self._layout.project,
         )
         return Completed(**reply)
 
     async def read(self, path: str, limit: int = 1_000_000) -> bytes | None:
-        data = (await self._ask(0, action="read", path=path, limit=limit))["data"]
-        return None if data is None else base64.b64decode(data)
+        pieces = []
+        for start in range(0, limit or 1, transfer.BATCH_BYTES):
+            size = min(limit - start, transfer.BATCH_BYTES)
+            data = (await self._ask(0, action="read", path=path, limit=size, start=start))["data"]
+            if data is None:
+                return None
+            pieces.append(base64.b64decode(data))
+            if len(pieces[-1]) < size:
+                break
+        return b"".join(pieces)
+
+    async def sizes(self, path: str, limit: int) -> dict[str, int]:
+        return dict((await self._ask(0, action="sizes", path=path, limit=limit))["sizes"])
 
     async def _ask(self, seconds: float, /, **request: object) -> dict[str, Any]:
         async with self._turn:

@@ -2,12 +2,16 @@
 
 import os
 import re
+import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from indict.tools.sandbox.backend import MissingProgram
 from indict.tools.sandbox.backends.exposure import PROGRAM_FOLDERS, SYSTEM, Exposure
+
+INSTALLED_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "release", "etc/mono")
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,30 @@ class Toolchain:
     # shim on PATH, which cannot run without the user's home folder.
     question: tuple[str, ...] = ()
     answer: str = r"(/.+)"
+    # What of the installation a box may read.
+    parts: tuple[str, ...] = INSTALLED_PARTS
 
 
 TOOLCHAINS = {
     "gcc": Toolchain("lib/gcc"),
     "g++": Toolchain("lib/gcc"),
-    "go": Toolchain("pkg/tool", ("env", "GOROOT")),
+    "go": Toolchain(
+        "pkg/tool", ("env", "GOROOT"), parts=("bin", "lib", "src", "pkg", "go.env", "VERSION")
+    ),
+    "git": Toolchain("libexec/git-core", parts=(*INSTALLED_PARTS, "share/git-core")),
+    # Its conf/settings.xml may hold passwords.
+    "mvn": Toolchain(
+        "boot",
+        ("--version",),
+        r"Maven home: (.+)",
+        ("bin", "boot", "lib", "conf/logging", "conf/toolchains.xml"),
+    ),
+    **dict.fromkeys(
+        ("npm", "npx", "yarn", "pnpm"),
+        Toolchain(
+            "package.json", parts=("bin", "lib", "dist", "node_modules", "package.json", "index.js")
+        ),
+    ),
     "java": Toolchain("release", ("-XshowSettings", "-version"), r"java\.home = (.+)"),
     "javac": Toolchain("release", ("-J-XshowSettings", "-version"), r"java\.home = (.+)"),
     "mcs": Toolchain("lib/mono"),
@@ -33,8 +55,44 @@ TOOLCHAINS = {
     "rustc": Toolchain("lib/rustlib", ("--print", "sysroot")),
 }
 
-INSTALLED_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "release", "etc/mono")
-GO_PARTS = ("src", "pkg", "go.env", "VERSION")
+# What a project's command may call, each with the programs that are installed beside it.
+BUILD_TOOLS = {
+    **dict.fromkeys(("make", "git", "php", "mvn", "npm", "npx", "yarn", "pnpm", "mono", "mcs"), ()),
+    "gcc": ("cc",),
+    "g++": ("c++",),
+    "go": ("gofmt",),
+    "java": ("javac", "jar"),
+    "node": ("npm", "npx"),
+    "rustc": ("cargo", "rustdoc"),
+}
+
+
+def find_build_tools() -> Exposure:
+    """Those that the host has."""
+    exposed = Exposure()
+    for name, companions in BUILD_TOOLS.items():
+        with suppress(MissingProgram):
+            found = find_program(name)
+            folder = Path(found.links[f"bin/{name}"]).parent
+            beside = [path for other in companions if (path := folder / other).exists()]
+            links = {f"bin/{path.name}": str(path) for path in beside}
+            exposed = Exposure([*links.values()], links=links) | exposed | found
+    return exposed | _rustup()
+
+
+def _rustup() -> Exposure:
+    """rustup itself, so that a project's rust-toolchain.toml chooses among those installed."""
+    rustup, cargo = shutil.which("rustup"), shutil.which("cargo")
+    home = Path(os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup"))
+    settings = home / "settings.toml"
+    if not (rustup and cargo and os.path.samefile(rustup, cargo) and settings.is_file()):
+        return Exposure()
+    programs = ("cargo", "rustc", "rustdoc", "rustfmt", "cargo-clippy", "cargo-fmt", "rustup")
+    return Exposure(
+        [rustup, str(settings), str(home / "toolchains")],
+        links={f"bin/{name}": os.path.abspath(rustup) for name in programs},
+        env={"RUSTUP_HOME": str(home), "RUSTUP_AUTO_INSTALL": "0"},
+    )
 
 
 def find_program(name: str) -> Exposure:
@@ -73,8 +131,7 @@ def _installation(program: Path, toolchain: Toolchain | None) -> list[str]:
     home = Path(os.path.realpath(os.path.expanduser("~")))
     if root in (home, home / ".local"):
         return [str(root / toolchain.marker), *map(str, root.glob("lib/*.so*"))]
-    parts = INSTALLED_PARTS + (GO_PARTS if toolchain is TOOLCHAINS["go"] else ())
-    return [str(root / part) for part in parts]
+    return [str(root / part) for part in toolchain.parts]
 
 
 def _ask(shim: Path, toolchain: Toolchain) -> Path | None:

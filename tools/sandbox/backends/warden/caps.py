@@ -4,12 +4,21 @@ The warden measures them many times a second, which is how it knows which one wa
 the kernel can hold a limit too, it holds one a little higher.
 """
 
-PROCESSES = 128
-THREADS = 512
-OUTPUT_BYTES = 10 * 2**20
-DISK_BYTES = 256 * 2**20
-FILES = 10_000
-OPEN_FILES = 1024
+from typing import NamedTuple
+
+
+class Caps(NamedTuple):
+    processes: int
+    threads: int
+    output_bytes: int
+    # These two come on top of what the box held before its first command.
+    disk_bytes: int
+    files: int
+    open_files: int
+
+
+ONE_FILE = Caps(128, 512, 10 * 2**20, 256 * 2**20, 10_000, 1024)
+PROJECT = Caps(512, 4096, 200 * 2**20, 8 * 2**30, 200_000, 8192)
 
 # Of each stream's head, and again of its tail.
 KEPT_BYTES = 32 * 2**10

@@ -62,14 +62,18 @@ def _become_warden(
         if namespaces:
             os.mkdir(f"{root}/shm")
             privileges.enter_namespaces(f"{root}/shm")
-        privileges.drop_capabilities()
-        privileges.keep_sockets_within(root)
-        serve(Warden(root, partial(_launch, root, readable, namespaces), env, lifeline=[0]))
+        launch = partial(_launch, root, readable, namespaces)
+        serve(Warden(root, launch, env, [0], can_mount=namespaces, seal=partial(_seal, root)))
         os._exit(0)
     except Exception as error:
         print(error, file=sys.stderr, flush=True)
     finally:
         os._exit(1)
+
+
+def _seal(root: str) -> None:
+    privileges.drop_capabilities()
+    privileges.keep_sockets_within(root)
 
 
 def _lay_out(tools: str, files: dict[str, str], links: dict[str, str]) -> None:
@@ -81,24 +85,31 @@ def _lay_out(tools: str, files: dict[str, str], links: dict[str, str]) -> None:
 
 
 def _launch(
-    root: str, readable: list[str], namespaces: bool, argv: list[str], env: dict[str, str], cwd: str
+    root: str,
+    readable: list[str],
+    namespaces: bool,
+    argv: list[str],
+    env: dict[str, str],
+    cwd: str,
+    limits: caps.Caps,
 ) -> int:
     # What sandlock does on a program's behalf starts from the warden's working directory.
     os.chdir(cwd)
-    writable = [cwd, f"{root}/stdout", f"{root}/stderr", *DEVICES]
+    work = f"{root}/work"
+    writable = [work, f"{root}/stdout", f"{root}/stderr", *DEVICES]
     sandbox = sandlock.Sandbox(
         # sandlock gives each process its own /proc/self, and no other's.
         fs_readable=["/proc/self", *filter(os.path.exists, [f"{root}/tools", *readable])],
         fs_writable=[*filter(os.path.exists, writable), *(["/dev/shm"] if namespaces else [])],
         net_allow=["*:*"] if namespaces else [],
         net_allow_bind=["*"] if namespaces else [],
-        max_processes=caps.PROCESSES + 32,
+        max_processes=limits.processes + 32,
         num_cpus=min(PROCESSORS, len(os.sched_getaffinity(0))),
         cwd=cwd,
         clean_env=True,
         env=env,
     )
-    result = sandbox.run_with_handlers(argv, syscalls.rules(cwd, namespaces))
+    result = sandbox.run_with_handlers(argv, syscalls.rules(work, namespaces))
     if result.error:
         raise RuntimeError(result.error)
     if result.reason == sandlock.ExitReason.EXITED:

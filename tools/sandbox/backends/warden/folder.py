@@ -27,7 +27,7 @@ def link_files(source: str, target: str) -> None:
             os.symlink(f"{parent}/{name}", f"{mirror}/{name}")
 
 
-def read(folder: str, path: str, limit: int) -> bytes | None:
+def read(folder: str, path: str, limit: int, start: int) -> bytes | None:
     """Only between commands, when nothing can change the folder."""
     target = os.path.normpath(os.path.join(folder, path))
     try:
@@ -35,9 +35,29 @@ def read(folder: str, path: str, limit: int) -> bytes | None:
         if not direct or not stat.S_ISREG(os.lstat(target).st_mode):
             return None
         with open(target, "rb") as file:
+            file.seek(start)
             return file.read(limit)
     except (OSError, ValueError):
         return None
+
+
+def sizes(folder: str, path: str, limit: int) -> dict[str, int]:
+    """The first `limit` regular files beneath a path, with their sizes. Only between commands."""
+    top = os.path.normpath(os.path.join(folder, path))
+    found: dict[str, int] = {}
+    if top.startswith(folder + "/") and os.path.realpath(top) == top:
+        for parent, _, names in os.walk(top):
+            for name in names:
+                info = os.lstat(f"{parent}/{name}")
+                if stat.S_ISREG(info.st_mode) and len(found) < limit:
+                    found[f"{parent}/{name}"[len(top) + 1 :]] = info.st_size
+    return found
+
+
+def usage(folder: str) -> tuple[int, int]:
+    """The bytes and the files that the folder holds."""
+    blocks = [info.st_blocks for info, _ in _walk(folder, None, 0)]
+    return sum(blocks) * 512, len(blocks)
 
 
 def exceeds(folder: str, max_bytes: int, max_files: int) -> bool:
@@ -71,8 +91,11 @@ def _remove(folder: str) -> None:
 
 
 def _walk(name: str, parent: int | None, depth: int) -> Iterator[tuple[os.stat_result, int]]:
+    """Leaves out overlays: what is written to one lies in a folder that is walked."""
     # An entry may vanish at any step.
     with suppress(OSError), _listable(name, parent) as fd, os.scandir(fd) as entries:
+        if parent is not None and os.fstat(fd).st_dev != os.fstat(parent).st_dev:
+            return
         for entry in entries:
             try:
                 info = entry.stat(follow_symlinks=False)

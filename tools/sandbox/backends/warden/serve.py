@@ -1,4 +1,7 @@
-"""The warden's requests, `open`, `run` and `read`: one line of JSON each, and one in reply."""
+"""The warden's requests: one line of JSON each, and one in reply.
+
+`put` and `open` fill the box. After them come `run`, `read` and `sizes`.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import caps, folder
+from .furnish import BOX, Furnisher
 from .processes import adopt_orphans
 from .watch import Abandoned, Run
 
@@ -21,7 +25,7 @@ PR_SET_DUMPABLE = 4
 
 Message = dict[str, Any]
 # Runs argv with an environment in a folder, and returns its exit code.
-Launch = Callable[[list[str], dict[str, str], str], int]
+Launch = Callable[[list[str], dict[str, str], str, caps.Caps], int]
 
 # sandlock would collect a command's output without limit, so the command is sent to our pipes.
 REDIRECT = 'exec </dev/null >"$1/stdout" 2>"$1/stderr"; shift; exec "$@"'
@@ -34,8 +38,20 @@ class Missing(Exception):
 class Warden:
     """`root` holds the folder and, beside it, what the warden needs for the folder's commands."""
 
-    def __init__(self, root: str, launch: Launch, env: dict[str, str], lifeline: list[int]) -> None:
+    def __init__(
+        self,
+        root: str,
+        launch: Launch,
+        env: dict[str, str],
+        lifeline: list[int],
+        can_mount: bool = False,
+        seal: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`seal` gives up the rights that are needed only to fill the box."""
         self._root = root
+        self._furnisher = Furnisher(root, can_mount)
+        self._seal = seal
+        self._held = (0, 0)
         self._folder = f"{root}/work"
         self._launch = launch
         self._lifeline = lifeline
@@ -52,8 +68,6 @@ class Warden:
         }
         adopt_orphans()
         _lower(resource.RLIMIT_CORE, 0)
-        _lower(resource.RLIMIT_FSIZE, caps.DISK_BYTES + 2**20)
-        _lower(resource.RLIMIT_NOFILE, caps.OPEN_FILES)
         # Should the machine run short between two measurements, the box goes first.
         with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
             file.write("1000")
@@ -68,35 +82,69 @@ class Warden:
             reply = {"error": str(error)}
         print(json.dumps(reply), flush=True)
 
-    def open(self, files: dict[str, str], programs: list[str]) -> Message:
+    def put(self, parts: list[list[Any]]) -> Message:
+        os.makedirs(self._root, exist_ok=True)
+        for path, data, mode, modified, is_link in parts:
+            if is_link:
+                self._furnisher.link(path, data)
+            else:
+                self._furnisher.write(path, binascii.a2b_base64(data), mode, modified)
+        return {}
+
+    def open(self, parts: list[list[Any]], programs: list[str], layout: Message | None) -> Message:
         for program in programs:
-            self._require(program)
-        os.makedirs(self._env["HOME"])
-        os.makedirs(self._env["TMPDIR"])
+            self._require(program, self._env)
+        self.put(parts)
+        os.makedirs(self._env["HOME"], exist_ok=True)
+        os.makedirs(self._env["TMPDIR"], exist_ok=True)
+        if layout:
+            self._furnisher.lay_out(layout)
+            programs += layout["cached"]
         # What a program should find in HOME, such as a build cache, in a folder of its name.
         if homes := self._env.get("INDICT_HOMES"):
             for program in programs:
                 folder.link_files(f"{homes}/{program}", self._env["HOME"])
         os.mkfifo(f"{self._root}/stdout")
         os.mkfifo(f"{self._root}/stderr")
-        for path, data in files.items():
-            folder.write(self._folder, path, binascii.a2b_base64(data))
+        if layout:
+            self._held = folder.usage(self._root)
+        self._seal()
         return {"folder": self._folder}
 
-    def run(self, argv: list[str], timeout: float, env: dict[str, str], memory_mb: int) -> Message:
+    def run(
+        self,
+        argv: list[str],
+        timeout: float,
+        env: dict[str, str],
+        memory_mb: int,
+        path: list[str],
+        project: str | None,
+    ) -> Message:
+        env = {**self._env, "PATH": ":".join([*path, self._env["PATH"]]), **env}
+        env = {name: value.replace(BOX, self._root) for name, value in env.items()}
         if "/" not in argv[0]:
-            self._require(argv[0])
+            self._require(argv[0], env)
+        limits = caps.PROJECT if project else caps.ONE_FILE
+        _lower(resource.RLIMIT_FSIZE, limits.disk_bytes + 2**20)
+        _lower(resource.RLIMIT_NOFILE, limits.open_files)
+        limits = limits._replace(
+            disk_bytes=limits.disk_bytes + self._held[0], files=limits.files + self._held[1]
+        )
+        cwd = f"{self._root}/{project}" if project else self._folder
         argv = ["/bin/sh", "-c", REDIRECT, "sh", self._root, *argv]
-        return Run(self._root, timeout, memory_mb).watch(
-            lambda: self._launch(argv, {**self._env, **env}, self._folder), self._lifeline
+        return Run(self._root, timeout, memory_mb, limits).watch(
+            lambda: self._launch(argv, env, cwd, limits), self._lifeline
         )
 
-    def read(self, path: str, limit: int) -> Message:
-        data = folder.read(self._folder, path, limit)
+    def read(self, path: str, limit: int, start: int) -> Message:
+        data = folder.read(self._folder, path, limit, start)
         return {"data": None if data is None else binascii.b2a_base64(data).decode()}
 
-    def _require(self, program: str) -> None:
-        places = self._env["PATH"].split(":")
+    def sizes(self, path: str, limit: int) -> Message:
+        return {"sizes": folder.sizes(self._folder, path, limit)}
+
+    def _require(self, program: str, env: dict[str, str]) -> None:
+        places = env["PATH"].split(":")
         if not any(os.access(f"{place}/{program}", os.X_OK) for place in places):
             raise Missing(program)
 
@@ -123,7 +171,7 @@ def in_virtual_machine(root: str, request: str) -> None:
     Warden(root, _launch_plainly, dict(os.environ), lifeline=[]).answer(message)
 
 
-def _launch_plainly(argv: list[str], env: dict[str, str], cwd: str) -> int:
+def _launch_plainly(argv: list[str], env: dict[str, str], cwd: str, _: caps.Caps) -> int:
     import subprocess
 
     return subprocess.run(argv, env=env, cwd=cwd, start_new_session=True, check=False).returncode

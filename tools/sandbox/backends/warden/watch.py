@@ -49,8 +49,9 @@ class Stream:
 
 
 class Run:
-    def __init__(self, root: str, timeout: float, memory_mb: int) -> None:
+    def __init__(self, root: str, timeout: float, memory_mb: int, limits: caps.Caps) -> None:
         self._root = root
+        self._caps = limits
         self._timeout = timeout
         self._memory = memory_mb * 2**20
         self._streams = [Stream(f"{root}/stdout"), Stream(f"{root}/stderr")]
@@ -121,18 +122,19 @@ class Run:
                     return "time"
 
     def _passed_output_cap(self) -> str | None:
-        return "output" if sum(s.size for s in self._streams) > caps.OUTPUT_BYTES else None
+        return "output" if sum(s.size for s in self._streams) > self._caps.output_bytes else None
 
     def _passed_process_caps(self) -> str | None:
         self._family.refresh()
-        if len(self._family.pids) > caps.PROCESSES or self._family.threads > caps.THREADS:
+        processes, threads = len(self._family.pids), self._family.threads
+        if processes > self._caps.processes or threads > self._caps.threads:
             return "processes"
         return "memory" if self._family.uses_more_memory_than(self._memory) else None
 
     def _passed_disk_cap(self) -> str | None:
         began = time.thread_time()
-        room = caps.DISK_BYTES - self._family.unlinked_bytes()
-        full = folder.exceeds(self._root, room, caps.FILES)
+        room = self._caps.disk_bytes - self._family.unlinked_bytes()
+        full = folder.exceeds(self._root, room, self._caps.files)
         # A large folder is walked less often, so that the walk leaves time for the program.
         self._next_walk = time.monotonic() + max(DISK_TICK, 20 * (time.thread_time() - began))
         return "disk" if full else None
