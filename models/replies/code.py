@@ -2,11 +2,11 @@
 
 import ast
 import re
-import warnings
 
 from indict.models.replies.critique import json_objects
 from indict.models.replies.fences import Block, fenced_blocks
 from indict.schema.languages import TEXT, find_language, language_of_path
+from indict.schema.python_source import parse_python
 
 _NOT_SOURCE = re.compile(
     r"(?:ba|z|power)?sh(?:ell)?|console|terminal|cmd|bat|output|log|json|ya?ml|toml|ini|env"
@@ -150,8 +150,7 @@ def _is_sentence(paragraph: str) -> bool:
 def _is_python(text: str) -> bool:
     """A word or a quoted sentence parses too, so something must be defined or called."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(text).body
+        body = parse_python(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return any(

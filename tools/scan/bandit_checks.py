@@ -3,17 +3,17 @@
 import ast
 import io
 import threading
-import warnings
 from functools import cache
 from typing import Any
 
 from bandit.core import config, meta_ast, metrics, node_visitor, test_set
 
+from indict.schema.python_source import parse_python
 from indict.tools.scan.matching import Hit
 from indict.tools.scan.rules import rulebook
 
 _FILENAME = "./<scanned>"
-# Bandit keeps its settings on shared functions, and ast.parse is not thread-safe in Python 3.11.
+# Bandit keeps its settings on shared functions.
 _LOCK = threading.Lock()
 
 
@@ -22,7 +22,7 @@ def bandit_hits(code: str) -> list[Hit]:
     with _LOCK:
         tests = _tests()
         try:
-            tree = ast.parse(code, _FILENAME)
+            tree = parse_python(code)
         except (SyntaxError, ValueError):
             return []
         visitor = node_visitor.BanditNodeVisitor(
@@ -52,8 +52,6 @@ def bandit_hits(code: str) -> list[Hit]:
 
 @cache
 def _tests() -> Any:
-    # The parser's warnings about the scanned code (a stray backslash) are not ours to print.
-    warnings.filterwarnings("ignore", module=_FILENAME)
     profile = {"include": set(rulebook("python").bandit)}
     return test_set.BanditTestSet(config.BanditConfig(), profile)
 

@@ -5,10 +5,10 @@ import builtins
 import json
 import re
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from indict.schema.python_source import parse_python
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.toolchain import (
     HARNESS,
@@ -46,8 +46,7 @@ for name in sorted(names):
 
 def _parse(code: str) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
+        return parse_python(code)
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error)) from None
 
@@ -170,7 +169,7 @@ class _Emptier(ast.NodeTransformer):
     def visit_FunctionDef(self, node: _Function) -> ast.AST:
         yields = any(isinstance(child, ast.Yield | ast.YieldFrom) for child in ast.walk(node))
         manages = any("contextmanager" in ast.unparse(mark) for mark in node.decorator_list)
-        node.body = ast.parse("yield" if manages else "return; yield" if yields else "pass").body
+        node.body = _parse("yield" if manages else "return; yield" if yields else "pass").body
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
@@ -198,7 +197,7 @@ def _stub(code: str) -> str:
             rescue = f"{node.targets[0].id} = None"
         elif isinstance(node, ast.While):
             node = ast.Pass()
-        handler = ast.ExceptHandler(None, None, ast.parse(rescue).body)
+        handler = ast.ExceptHandler(None, None, _parse(rescue).body)
         tree.body[index] = ast.Try([node], [handler], [], [])
     return ast.unparse(ast.fix_missing_locations(tree)) + "\n"
 
