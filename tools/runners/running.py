@@ -1,0 +1,173 @@
+"""Running a test command in the sandbox, and believing only what its runner reports."""
+
+import asyncio
+import re
+import shlex
+from collections.abc import Sequence
+
+from indict.schema.evidence import Outcome, TestResult
+from indict.schema.project import TestCommand, TestRun
+from indict.schema.text import shorten
+from indict.tools.project.tree import Tree
+from indict.tools.runners.commands import runner_for_file
+from indict.tools.runners.known import RUNNERS
+from indict.tools.runners.reading import beneath, is_ignored, joined
+from indict.tools.runners.results import WHOLE_RUN, result
+from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
+from indict.tools.sandbox import Sandbox
+from indict.tools.sandbox.observations import OUTPUT_LIMIT, relative
+from indict.tools.sandbox.shell_job import ShellJob, ShellResult
+
+_COLOUR = re.compile(r"(\x1b|\\u001b)\[[0-9;]*[A-Za-z]")
+_NOT_FOUND = re.compile(r"([^\s:]+): (?:command )?(?:not found|No such file or directory)$", re.M)
+_REMEDIES = (
+    (
+        re.compile(r"py\.?test|python[\d.]*|coverage"),
+        "Name a virtualenv that has it with --python, or give another --test-command.",
+    ),
+    (
+        re.compile(r"_?mocha|jest|vitest|tape|nyc|c8|tsc|tsx|eslint|cross-env|react-scripts"),
+        "Run `npm install` in the project, or give another --test-command.",
+    ),
+)
+
+
+async def run_tests(
+    sandbox: Sandbox, tree: Tree, command: TestCommand, *, timeout: float, only: Sequence[str] = ()
+) -> TestRun:
+    """Run a project's tests, or just those in the files and folders that `only` names."""
+    runner, text, files = await asyncio.to_thread(_choose, tree, command, only)
+    if only and runner is None:
+        note = f"No known test runner runs {only[0]}. Give a --test-command that starts one."
+        return _without_tests("unavailable", note)
+    if only and not files:
+        return _without_tests("failed", f"There is no test file at {only[0]}.")
+    launch = await asyncio.to_thread(runner.launch, tree, text, files) if runner else Launch(text)
+    boxed = tree.changed(launch.changes) if launch.changes else tree
+    done = await sandbox.run_shell(boxed, _job(launch, files, timeout))
+    return await asyncio.to_thread(_interpret, tree, runner, text, files, done)
+
+
+def _choose(
+    tree: Tree, command: TestCommand, only: Sequence[str]
+) -> tuple[Runner | None, str, list[str]]:
+    """The runner, the command that starts it, and the files that `only` stands for."""
+    runner, text = RUNNERS.get(command["runner"]), command["command"]
+    paths = [joined("", path) for path in only]
+    named = [path for path in paths if path in tree]
+    inside = [file for path in paths for file in beneath(tree, path)]
+    if only:
+        choices = (runner_for_file(tree, command, path) for path in named or inside)
+        if chosen := next(filter(None, choices), None):
+            runner, text = RUNNERS[chosen["runner"]], chosen["command"]
+        elif named:
+            runner = None
+    found = [path for path in inside if runner and runner.test_files.search(path)]
+    return runner, text, list(dict.fromkeys(named + found))
+
+
+def _job(launch: Launch, only: Sequence[str], timeout: float) -> ShellJob:
+    scratch = {
+        **launch.scratch,
+        "start.sh": hook("start.sh"),
+        "shim.sh": launch.shim,
+        "only": "".join(f"{path}\n" for path in only).encode(errors="surrogateescape"),
+    }
+    lines = (
+        f"shimmed={shlex.quote(' '.join(launch.shimmed))}",
+        '. "$INDICT_SCRATCH/start.sh"',
+        launch.prelude,
+        f"exec sh -c {shlex.quote(launch.command)}",
+    )
+    return ShellJob("\n".join(lines), timeout, scratch)
+
+
+def _without_tests(outcome: Outcome, note: str) -> TestRun:
+    return TestRun(
+        outcome=outcome,
+        exit_code=None,
+        output="",
+        seconds=0.0,
+        note=note,
+        tests=[],
+        is_itemized=True,
+    )
+
+
+def _ended(done: ShellResult, only: Sequence[str]) -> Ended:
+    root, _, scratch = done.reports.get("folders", b"").decode(errors="replace").partition("\n")
+
+    def cleaned(text: str) -> str:
+        text = _COLOUR.sub("", text)
+        text = text.replace(scratch.strip(), "$INDICT_SCRATCH") if scratch.strip() else text
+        return relative(text, root) if root.strip("/") else text
+
+    reports = {name: cleaned(data.decode(errors="replace")) for name, data in done.reports.items()}
+    ending = done.note or f"The process ended with status {done.exit_code} before the tests did."
+    return Ended(reports, cleaned(done.output), ending, only)
+
+
+def _interpret(
+    tree: Tree, runner: Runner | None, command: str, only: Sequence[str], done: ShellResult
+) -> TestRun:
+    ended = _ended(done, only)
+    reading = runner.read(ended) if runner else None
+    tests = reading.tests if reading else []
+    output = f"{reading.output}\n{ended.output}".strip() if reading else ended.output
+    outcome, note = done.outcome, done.note
+    if outcome in ("ok", "failed") and not any(test["started"] for test in tests):
+        errors = "\n".join([*(test["detail"] for test in tests[:20]), output])
+        if runner and runner.no_tests and runner.no_tests.search(output):
+            reading, tests = Reading([]), []
+        elif outcome == "failed" and (missing := _missing(tree, runner, done.exit_code, errors)):
+            outcome, note = "unavailable", missing
+        elif outcome == "ok" and only and reading is None:
+            outcome = "unavailable"
+            note = f"`{command}` gave no report of its tests. Give another --test-command."
+    if outcome == "unavailable":
+        tests = []
+    elif reading is None:
+        tests = [_by_exit_status(command, done, output, started=runner is None)]
+    elif outcome == "ok" and any(test["outcome"] == "failed" for test in tests):
+        outcome = "failed"
+    elif not tests and outcome in ("ok", "failed"):
+        note = note or "It ran no test."
+    elif not tests:
+        tests = [result(WHOLE_RUN, "failed", f"{output}\n{note}", started=False)]
+    return TestRun(
+        outcome=outcome,
+        exit_code=done.exit_code,
+        output=shorten(output, OUTPUT_LIMIT),
+        seconds=done.seconds,
+        note=note,
+        tests=tests,
+        is_itemized=reading is not None,
+    )
+
+
+def _by_exit_status(command: str, done: ShellResult, output: str, *, started: bool) -> TestResult:
+    if done.outcome == "ok":
+        return result(command, "passed")
+    ending = done.note or f"It exited with status {done.exit_code}."
+    return result(command, "failed", f"{output}\n{ending}", started=started)
+
+
+def _missing(tree: Tree, runner: Runner | None, exit_code: int | None, errors: str) -> str | None:
+    """What kept a command from starting, and the remedy. None if the project's code is at fault."""
+    if runner and (missing := runner.find_missing(tree, errors)):
+        return missing
+    if exit_code == 126:
+        return "The test command is not executable. Start it with `sh`, in --test-command."
+    if exit_code != 127 and not re.search(r"^make.*Error 127$", errors, re.MULTILINE):
+        if found := re.search(r"Missing script: .*|No rule to make target '[\w-]+'\.", errors):
+            return f"{found[0].rstrip('.')}. Give another --test-command."
+        return None
+    program = found[1] if (found := _NOT_FOUND.search(errors)) else "A program of the test command"
+    if is_ignored(tree, path := joined("", program)) and "bin/" not in path:
+        return f"{path} is ignored by git, so the sandbox lacks it. Lend it with --with {path}."
+    name = program.rpartition("/")[2]
+    remedy = next(
+        (remedy for pattern, remedy in _REMEDIES if pattern.fullmatch(name)),
+        "Install it, or give another --test-command.",
+    )
+    return f"{program} is not found in the sandbox. {remedy}"
