@@ -1,12 +1,32 @@
 """The test runners that give a result for each test."""
 
+from indict.tools.runners.cargo import CARGO_TEST
+from indict.tools.runners.go import GO_TEST
+from indict.tools.runners.javascript import JEST, MOCHA, NODE_TEST, TAPE, VITEST
+from indict.tools.runners.maven import MAVEN
 from indict.tools.runners.python import PYTEST, UNITTEST
 
 # Of two in one language that both fit a project, the earlier is chosen.
-RUNNERS = {runner.name: runner for runner in (UNITTEST, PYTEST)}
+RUNNERS = {
+    runner.name: runner
+    for runner in (
+        UNITTEST,
+        PYTEST,
+        VITEST,
+        JEST,
+        MOCHA,
+        TAPE,
+        NODE_TEST,
+        GO_TEST,
+        CARGO_TEST,
+        MAVEN,
+    )
+}
 
 # By language, the runner for a project that has chosen none.
-DEFAULT_RUNNERS = {"python": PYTEST.name}
+DEFAULT_RUNNERS = {
+    runner.language: runner.name for runner in (PYTEST, NODE_TEST, GO_TEST, CARGO_TEST, MAVEN)
+}
 
 _SUFFIXES = {
     "python": ".py",
