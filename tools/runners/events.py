@@ -4,7 +4,7 @@ Those runners write their own JUnit or JSON file only at the end, so a crash or 
 it. A reporter writes one JSON object a line, at once, to a file for each process. Its `event` is:
 
 - `begin` or `end`, for the process as a whole;
-- `found`, `started`, `passed`, `failed` or `skipped`, for the test of that `id`, `file`, `name`;
+- `started`, `passed`, `failed` or `skipped`, for the test with that `id`, `file` and `name`;
 - `broken`, for a test or file that failed before it could begin;
 - `forget`, to take back what was said of an `id`, since the runner will say it in full.
 """
@@ -47,38 +47,38 @@ def _events(report: str) -> Iterator[_Event]:
             continue  # A kill can cut a line off.
 
 
-def _results(report: str, ended: Ended) -> list[TestResult]:
+def _latest(report: str) -> list[_Event]:
+    """The last word on each test of one process, and on the process if it never ended."""
     latest: dict[str, _Event] = {}
-    is_open = False
     for event in _events(report):
         known = latest.get(event.id)
-        if event.event in ("begin", "end"):
-            is_open = event.event == "begin"
-        elif event.event == "forget":
+        if event.event in ("forget", "end"):
             latest.pop(event.id, None)
         # A failure may follow a pass, as in a teardown, but nothing undoes one.
         elif known is None or _VERDICTS.get(known.event) != "failed":
             latest[event.id] = event
-    cut_short = f"{ended.output.strip()}\n{ended.ending}"
-    tests = []
-    for event in latest.values():
-        if ended.only and event.file and event.file not in ended.only and event.event != "broken":
-            continue
-        if outcome := _VERDICTS.get(event.event):
-            test = result(event.title, outcome, event.detail, started=event.event != "broken")
-        elif event.event == "started":
-            test = result(event.title, "failed", cut_short)
-        else:
-            detail = "It did not run, because of a failure before it."
-            test = result(event.title, "failed", detail, started=False)
-        tests.append(test)
-    if is_open and not any(event.event == "started" for event in latest.values()):
-        tests.insert(0, result(WHOLE_RUN, "failed", cut_short, started=False))
-    return numbered(tests)
+    return list(latest.values())
+
+
+def _result(event: _Event, ended: Ended) -> TestResult:
+    if outcome := _VERDICTS.get(event.event):
+        return result(event.title, outcome, event.detail, started=event.event != "broken")
+    detail = f"{ended.output.strip()}\n{ended.ending}"
+    return result(event.title, "failed", detail, started=event.event == "started")
 
 
 def read_events(ended: Ended) -> Reading | None:
-    reports = ended.named("events-")
-    if not reports:
+    processes = [_latest(report) for report in ended.named("events-")]
+    if not processes:
         return None
-    return Reading(merged(test for report in reports for test in _results(report, ended)))
+    # A test that ended its process explains why its file, and the run, did not finish.
+    explained = {event.file for events in processes for event in events if event.event == "started"}
+    explained |= {""} if explained else set()
+
+    def is_wanted(event: _Event) -> bool:
+        if event.event in ("begin", "broken"):
+            return bool(event.name) or event.file not in explained
+        return not ended.only or not event.file or event.file in ended.only
+
+    reports = (numbered(_result(e, ended) for e in events if is_wanted(e)) for events in processes)
+    return Reading(merged(test for tests in reports for test in tests))

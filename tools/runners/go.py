@@ -94,6 +94,8 @@ def _results(
     for name, test in tests.items():
         if name.startswith("Benchmark") and test.outcome is None:
             continue
+        if test.outcome == "passed" and not any("--- PASS: " in line for line in test.lines):
+            test.outcome = None  # Go gives a package's pass to a test that exits with 0.
         detail = test.detail if test.outcome != "passed" else ""
         if test.outcome is None:
             detail += whole.detail + ended.ending

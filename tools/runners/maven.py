@@ -34,7 +34,9 @@ def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
     # The wrapper would download a Maven of its own.
     command = re.sub(r"(?<!\S)(\S*/)?mvnw(?!\S)", "mvn", command)
     scratch = {"classes": ",".join(classes).encode()}
-    return Launch(command, scratch=scratch, shimmed=("mvn",), shim=hook("maven.sh"))
+    # Maven itself runs too briefly to gain from the optimising compiler.
+    prelude = 'export MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS-}"'
+    return Launch(command, prelude, scratch=scratch, shimmed=("mvn",), shim=hook("maven.sh"))
 
 
 def _case_result(case: TestCase) -> TestResult:
