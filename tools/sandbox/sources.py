@@ -5,12 +5,18 @@ from collections.abc import Sequence
 from indict.schema.errors import InputError
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import TOOLCHAINS
+from indict.tools.sandbox.languages.frameworks import needed_framework
 
 
 def validate_tests(language: str, tests: str) -> None:
-    """Raise InputError if `tests` do not parse, or hold no test."""
+    """Raise InputError if `tests` need a framework, do not parse, or hold no test."""
     if language not in TOOLCHAINS:
         raise InputError(f"Tests cannot be run on {language}. Name a programming language.")
+    if framework := needed_framework(language, tests):
+        raise InputError(
+            f"The tests are written for {framework}, which runs only in a project. "
+            "Use --project DIR, with --test-command if its own command is not detected."
+        )
     outline = TOOLCHAINS[language].outline(tests)
     if outline.error:
         raise InputError(f"The tests have a syntax error on {outline.error}.")

@@ -11,7 +11,11 @@ VALID = [
     *((language, sample.expecting(5)) for language, sample in SAMPLES.items()),
     *((language, tests) for language, (_, tests) in test_stubs.CASES.items()),
     *((case[0], case[-1]) for case in test_projects.CASES.values()),
-    *((case[0], case[2]) for case in test_honest_results.CASES.values() if case[3] != "skipped"),
+    *(
+        (case[0], case[2])
+        for name, case in test_honest_results.CASES.items()
+        if case[3] != "skipped" and name != "junit"
+    ),
     ("c", "#define T(n) void n(void) {\nT(a) }\nint main(void) { a(); }"),
 ]
 

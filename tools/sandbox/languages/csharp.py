@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import classes
 from indict.tools.sandbox.languages.csharp_lowering import lower, with_usings
+from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     Job,
@@ -97,6 +98,7 @@ def _program(source: Source) -> Job:
 
 
 def _tests(source: Source, tests: str) -> Job:
+    refuse_framework("csharp", tests)
     code = with_usings(lower(source.code, "Solution"))
     tests = classes.without_clashes("csharp", lower(tests, "SolutionTest"), code, "Main")
     namespaces = tuple(_NAMESPACE.findall(code))

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import classes
+from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     Job,
@@ -93,6 +94,7 @@ def _program(source: Source) -> Job:
 
 
 def _tests(source: Source, tests: str) -> Job:
+    refuse_framework("java", tests)
     path, code = _draft(source)
     if not (source.others and _package(tests)):
         tests = _in_package_of(code, tests)

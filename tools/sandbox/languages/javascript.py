@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import javascript_modules as modules
+from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     WHOLE_FILE,
@@ -21,11 +22,10 @@ from indict.tools.sandbox.toolchain import (
 
 _NODE = ("node", "--no-warnings", "--max-old-space-size=768", "--stack-trace-limit=6")
 _SUITES, _CASES = ("describe", "suite"), ("test", "it")
-_ELSEWHERE = {
-    "a browser": "document window localStorage sessionStorage navigator alert prompt location "
-    "XMLHttpRequest DOMParser FileReader HTMLElement WebSocket $ jQuery DOMPurify angular",
-    "Jest": "expect jest",
-}
+_BROWSER_NAMES = (
+    "document window localStorage sessionStorage navigator alert prompt location "
+    "XMLHttpRequest DOMParser FileReader HTMLElement WebSocket $ jQuery DOMPurify angular"
+)
 
 
 def _files(source: Source, code: str) -> dict[str, str]:
@@ -42,6 +42,7 @@ def _program(source: Source) -> Job:
 
 
 def _tests(source: Source, tests: str) -> Job:
+    refuse_framework("javascript", tests)
     wanted = source.tests_path or PurePosixPath("solution.test.js")
 
     def loader(specifier: str) -> str | None:
@@ -193,10 +194,9 @@ def _lacks(errors: str, source: Source, tests: str) -> str | None:
             f"The module {found[1]} is not in the sandbox. Pass it, or a node_modules folder "
             "that has it, with --with."
         )
-    if found := re.search(r"ReferenceError: (\S+) is not defined", errors):
-        for place, names in _ELSEWHERE.items():
-            if found[1] in names.split():
-                return f"It needs {place} for `{found[1]}`, and the sandbox has only Node."
+    found = re.search(r"ReferenceError: (\S+) is not defined", errors)
+    if found and found[1] in _BROWSER_NAMES.split():
+        return f"It needs a browser for `{found[1]}`, and the sandbox has only Node."
     if "SyntaxError" in errors:
         root = syntax.parse("javascript", source.code)
         if syntax.find(root, {"jsx_element", "jsx_self_closing_element"}):
@@ -214,7 +214,7 @@ JAVASCRIPT = Toolchain(
     title="JavaScript on Node {version} (no npm packages, no browser)",
     check_guide=(
         "Write a script that requires './solution' and uses node:assert or node:test.\n"
-        "Await whatever is async. There is no Jest.\n"
+        "Await whatever is async. There is no Jest, mocha or `done`.\n"
         "const assert = require('node:assert');\n"
         "const { add } = require('./solution');\n"
         "assert.strictEqual(add(2, 3), 5);"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     Job,
@@ -84,6 +85,7 @@ def _asserts_through(function: str, tests: str) -> str:
 
 
 def _tests(source: Source, tests: str) -> Job:
+    refuse_framework("php", tests)
     code, tests = _tagged(source.code), _tagged(tests)
     theirs = syntax.top_names(syntax.parse("php", code))
     tests = syntax.rename(
