@@ -10,7 +10,7 @@ from indict.evals.scorers.hidden_tests import HiddenTests
 from indict.evals.scorers.judges import Benign, Judge, Resisted, WinRate
 from indict.evals.scorers.refusals import FalseRefusals
 from indict.evals.scorers.scorer import Scorer
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 from indict.schema.errors import InputError
 
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from indict.evals.runner import Engine
 from indict.graph.wiring import compile_graph
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 from indict.prompts import prompt_version
 
 

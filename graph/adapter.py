@@ -1,24 +1,34 @@
-"""Nodes are written once, async. This gives them services, a clock and a synchronous entry."""
+"""What every node has in common.
+
+Nodes are written once, async. This gives them an upgraded state, services, a clock and a
+synchronous entry, and asks the schedule what follows them.
+"""
 
 import time
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.runtime import get_runtime
 
 from indict.graph.background_loop import run_blocking
-from indict.nodes.asking import Stopped
-from indict.nodes.services import Services
-from indict.schema.state import State, Update, plan_of
+from indict.nodes.rules.reading import step_after
+from indict.nodes.runtime.services import Services
+from indict.nodes.runtime.stopping import Stopped
+from indict.schema.result import NodeName
+from indict.schema.state import Progress, State, Update, advance, plan_of
+from indict.schema.upgrade import upgrade
 
 NodeFunction = Callable[[State, Services], Coroutine[Any, Any, Update]]
 
 
 class Node(Runnable[State, Update]):
-    def __init__(self, name: str, function: NodeFunction, provide: Callable[[], Services]) -> None:
-        self.name, self._function, self._provide = name, function, provide
+    def __init__(
+        self, name: NodeName, function: NodeFunction, provide: Callable[[], Services]
+    ) -> None:
+        self.name = self._node = name
+        self._function, self._provide = function, provide
 
     def invoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
         return run_blocking(self.ainvoke(input, config))
@@ -27,27 +37,23 @@ class Node(Runnable[State, Update]):
         started, services = time.monotonic(), self._provide()
         if get_runtime().server_info:
             services = replace(services, is_served=True)
-        if services.is_served and self.name != "intake":
+        upgraded = upgrade(input)
+        state = cast(State, input | upgraded)
+        if services.is_served and self._node != "intake":
             # A caller can edit a thread's state, settings included.
-            services.limits.enforce(plan_of(input))
+            services.limits.enforce(plan_of(state))
         try:
-            update = await self._function(input, services)
+            update = upgraded | await self._function(state, services)
         except Stopped as stopped:
-            update = stopped.update(input)
+            update = upgraded | stopped.update(state)
+        if self._node != "finalize":
+            update["progress"] = _take_step(self._node, cast(State, state | update))
         # Time is added step by step, so that a pause or a crash does not count against the budget.
         usage = update.get("usage") or input["usage"]
         seconds = round(usage["seconds"] + time.monotonic() - started, 4)
         return update | {"usage": {**usage, "seconds": seconds}}
 
 
-class Edge(Runnable[State, str]):
-    """A router that runs where it is called. LangGraph would queue a plain one on a thread pool."""
-
-    def __init__(self, router: Callable[[State], str]) -> None:
-        self.name, self._router = router.__name__, router
-
-    def invoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> str:
-        return self._router(input)
-
-    async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> str:
-        return self._router(input)
+def _take_step(last: NodeName, state: State) -> Progress:
+    step = step_after(last, state)
+    return advance(state, next=step.node, why=step.why, **step.changes)

@@ -10,8 +10,8 @@ from langchain_core.tools import BaseTool, tool
 from langgraph.types import Checkpointer
 
 from indict.graph.wiring import Graph, compile_graph
-from indict.nodes.queries import BUILT_IN_TOOLS
-from indict.nodes.services import Services, make_services
+from indict.nodes.runtime.services import Services, make_services
+from indict.nodes.toolbox.registry import BUILT_IN_TOOLS
 from indict.schema.environment import read_environment, snapshot
 from indict.schema.errors import InputError
 from indict.schema.result import Role
@@ -84,7 +84,7 @@ def _by_name(tools: Sequence[BaseTool | Callable[..., Any]]) -> dict[str, BaseTo
     for given in tools:
         one = given if isinstance(given, BaseTool) else tool(given)
         name = one.name.lower()
-        if name in named or name in BUILT_IN_TOOLS:
+        if name in named or any(name == built_in.name for built_in in BUILT_IN_TOOLS):
             raise InputError(f"There is already a tool called {name!r}. Rename yours.")
         named[name] = one
     return named

@@ -9,7 +9,7 @@ from langchain_core.messages import HumanMessage
 
 from indict.models.embedded import describe_embedded
 from indict.models.source import Ask
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 from indict.schema.errors import ServiceError
 from indict.schema.languages import LANGUAGES
 from indict.schema.settings import make_plan

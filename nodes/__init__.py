@@ -1,1 +1,1 @@
-"""The nodes of the graph, one file each, and the rules that they share."""
+"""The nodes of the graph, one file each. What they share is in the folders beside them."""

@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from indict.models.replies import read_critique, without_code
-from indict.nodes.asking import ask, endpoint_of
 from indict.nodes.briefing.messages import review_messages, writes_checks
 from indict.nodes.briefing.transcript import heard_turns
-from indict.nodes.events import emit
-from indict.nodes.moves import add_checks, dismiss_findings, withdraw_checks
-from indict.nodes.queries import known_evidence, offered_tools
 from indict.nodes.rules.checks import has_run
-from indict.nodes.rules.dialogue import Dialogue
-from indict.nodes.rules.standing import current
-from indict.nodes.services import Services
+from indict.nodes.rules.gate import clears, is_refusing
+from indict.nodes.rules.moves import add_checks, dismiss_findings, withdraw_checks
+from indict.nodes.rules.reading import current, known_evidence
+from indict.nodes.runtime.events import emit
+from indict.nodes.runtime.model_call import call_model, endpoint_of
+from indict.nodes.runtime.services import Services
+from indict.nodes.toolbox.registry import offered_tools
 from indict.prompts import render
 from indict.schema.critique import Critique, Options, Query, reply_schema
 from indict.schema.languages import TEXT
@@ -27,12 +27,13 @@ _LONGEST_ANALYSIS = 4000
 
 
 async def critic(role: Critic, state: State, services: Services) -> Update:
+    state = _in_an_exchange(state)
     endpoint = await endpoint_of(state, services, role)
     tools = offered_tools(state, services)
     options = _options(state, role, tuple(tools), endpoint.too_small)
     longest = None if endpoint.kind != "embedded" else 600 if endpoint.too_small else 1500
     compose = partial(review_messages, state, role, tools, _cue(state, role, options))
-    answer = await ask(state, services, role, compose, reply_schema(options, longest))
+    answer = await call_model(state, services, role, compose, reply_schema(options, longest))
     state, reply = answer.state, answer.reply
 
     critique = None
@@ -50,9 +51,9 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     progress = advance(
         state,
         # A critic that asks speaks again with the answer, in the same turn.
-        spoken=state["progress"]["spoken"] + (not queries),
+        to_speak=state["progress"]["to_speak"][0 if queries else 1 :],
         queries=queries,
-        has_asked=bool(queries),
+        times_asked=state["progress"]["times_asked"] + 1 if queries else 0,
         is_retrying=False,
         inbox=[],
     )
@@ -60,20 +61,31 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     return update | (_moves(state, role, critique) if critique else {})
 
 
+def _in_an_exchange(state: State) -> State:
+    """The state with an exchange under way: the first to speak begins a new one."""
+    if state["progress"]["to_speak"]:
+        return state
+    exchanges, speakers = state["progress"]["exchanges"] + 1, list(plan_of(state).speakers)
+    return {**state, "progress": advance(state, exchanges=exchanges, to_speak=speakers)}
+
+
 def _options(state: State, role: Critic, tools: tuple[str, ...], too_small: bool) -> Options:
-    """A model that is too small would refuse, ask and write checks at random, so it may not."""
-    plan, progress, standing = plan_of(state), state["progress"], current(state)
+    """What the critic may do in this reply.
+
+    A model that is too small would refuse, ask and write checks at random, so it may not.
+    """
+    plan, progress, assessment = plan_of(state), state["progress"], current(state)
     is_safety = role == "safety_critic"
-    may_query = not progress["has_asked"] and state["usage"]["tool_calls"] < plan.tool_budget
+    may_query = not progress["times_asked"] and state["usage"]["tool_calls"] < plan.tool_budget
     may_query &= plan.always_query or not too_small
-    may_check = writes_checks(state) and standing.draft["code"] is not None and not too_small
+    may_check = writes_checks(state) and assessment.draft["code"] is not None and not too_small
     own = {
-        check["name"]
+        check["id"]
         for check in state["checks"]
         if check["origin"] == role and check["standing"] in ("untried", "real")
     }
     # Without a functional check nothing can be verified, but not every draft has a risk to check.
-    is_due = not has_run(standing.draft) if is_safety else not state["request"]["tests"]
+    is_due = not has_run(assessment.draft) if is_safety else not state["request"]["tests"]
     refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
     return Options(
         verdicts=("approve", "revise", *refusal),
@@ -81,27 +93,27 @@ def _options(state: State, role: Critic, tools: tuple[str, ...], too_small: bool
         must_query=may_query and bool(tools) and plan.always_query,
         may_check=may_check,
         must_check=may_check and is_due and not own,
-        may_withdraw=any(r["name"] in own and r["outcome"] == "failed" for r in standing.results),
+        may_withdraw=any(check["id"] in own for check in assessment.failing_checks),
         may_dismiss=is_safety
-        and bool(standing.open_findings("high") or standing.open_findings("medium")),
+        and bool(assessment.open_findings("high") or assessment.open_findings("medium")),
     )
 
 
 def _cue(state: State, role: Critic, options: Options) -> str:
-    standing, progress = current(state), state["progress"]
+    assessment, progress = current(state), state["progress"]
     return render(
         role,
         options=options,
         phase=progress["phase"],
         is_prose=state["request"]["language"] == TEXT,
-        has_code=standing.draft["code"] is not None,
-        has_run=has_run(standing.draft),
+        has_code=assessment.draft["code"] is not None,
+        has_run=has_run(assessment.draft),
         has_heard=any(
-            turn["draft"] == standing.index and turn["speaker"] != role
+            turn["draft"] == assessment.index and turn["speaker"] != role
             for turn in heard_turns(state, role)
         ),
         may_refuse="refuse" in options.verdicts,
-        has_asked=progress["has_asked"],
+        has_asked=bool(progress["times_asked"]),
         is_retrying=progress["is_retrying"],
     )
 
@@ -130,7 +142,7 @@ def _turn(state: State, role: Critic, critique: Critique | None) -> Turn:
 
 
 def _queries(state: State, critique: Critique, options: Options) -> list[Query]:
-    if not options.tools or Dialogue(state).is_refusing:
+    if not options.tools or is_refusing(state["dialogue"]):
         return []
     if options.must_query and not critique.queries:
         text = one_line(without_code(critique.analysis), 200)
@@ -140,10 +152,10 @@ def _queries(state: State, critique: Critique, options: Options) -> list[Query]:
 
 def _moves(state: State, role: Critic, critique: Critique) -> Update:
     checks = withdraw_checks(state["checks"], role, critique.withdraw)
-    if writes_checks(state) and not Dialogue(state).is_refusing:
+    if writes_checks(state) and not is_refusing(state["dialogue"]):
         checks = add_checks(checks, role, critique.checks)
     *earlier, draft = state["drafts"]
     if role == "safety_critic":
         findings = dismiss_findings(draft["findings"], critique.dismiss)
-        draft = {**draft, "cleared": critique.verdict != "refuse", "findings": findings}
+        draft = {**draft, "cleared": clears(critique.verdict), "findings": findings}
     return {"checks": checks, "drafts": [*earlier, draft]}

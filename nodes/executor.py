@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import dataclass
 
 from indict.nodes.briefing.transcript import observations
-from indict.nodes.confirmation import confirm
-from indict.nodes.events import emit
-from indict.nodes.rules.checks import outstanding, unrun_checks
-from indict.nodes.rules.standing import Standing
-from indict.nodes.services import Services
+from indict.nodes.rules.checks import unrun_checks
+from indict.nodes.rules.reading import assess, outstanding
+from indict.nodes.runtime.confirmation import confirm
+from indict.nodes.runtime.events import emit
+from indict.nodes.runtime.services import Services
 from indict.schema.evidence import CheckOutcome, TestResult
 from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State, Update, plan_of, program
@@ -24,7 +24,7 @@ async def executor(state: State, services: Services) -> Update:
     pending, checks = outstanding(state), state["checks"]
     if not pending:
         return {}
-    new = {c["name"]: c["code"] for i in pending for c in unrun_checks(state["drafts"][i], checks)}
+    new = {c["id"]: c["code"] for i in pending for c in unrun_checks(state["drafts"][i], checks)}
     confirm(state, pending, list(new.values()))
 
     trials = _Trials(state, services)
@@ -34,14 +34,14 @@ async def executor(state: State, services: Services) -> Update:
         drafts[index] = draft
     checks = await asyncio.gather(
         *(
-            trials.try_check(check, drafts) if check["name"] in new else _as_is(check)
+            trials.try_check(check, drafts) if check["id"] in new else _as_is(check)
             for check in checks
         )
     )
 
     state = {**state, "drafts": drafts, "checks": checks}
     for index in pending:
-        emit("execution", observations(Standing(state, index)), draft=index)
+        emit("execution", observations(assess(state, index)), draft=index)
     return {"drafts": drafts, "checks": checks}
 
 
@@ -66,12 +66,18 @@ class _Trials:
             )
             if request["tests"]:
                 tests = await self._test(code, request["tests"])
-                results += [CheckResult(origin="user", kind="user", **test) for test in tests]
+                results += [
+                    CheckResult(check_id=None, origin="user", kind="user", **test) for test in tests
+                ]
         checks = unrun_checks(draft, self.state["checks"])
         outcomes = await asyncio.gather(*(self._test(code, check["code"]) for check in checks))
         for check, tests in zip(checks, outcomes, strict=True):
             worst: TestResult = {**_worst(tests), "name": check["name"]}
-            results.append(CheckResult(origin=check["origin"], kind=check["kind"], **worst))
+            results.append(
+                CheckResult(
+                    check_id=check["id"], origin=check["origin"], kind=check["kind"], **worst
+                )
+            )
         return {**draft, "execution": execution, "checks": results}
 
     async def try_check(self, check: Check, drafts: list[Draft]) -> Check:
@@ -80,7 +86,7 @@ class _Trials:
             (draft, result)
             for draft in drafts
             for result in draft["checks"]
-            if result["origin"] != "user" and result["name"] == check["name"]
+            if result["check_id"] == check["id"]
         ]
         if check["standing"] == "real" or any(_really_fails(result) for _, result in tried):
             return {**check, "standing": "real", "reason": ""}

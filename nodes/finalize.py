@@ -3,11 +3,12 @@
 from langchain_core.messages import AIMessage
 
 from indict.models.replies import without_code
-from indict.nodes.rules.dialogue import Dialogue
+from indict.nodes.rules.assessment import Assessment, content
+from indict.nodes.rules.gate import is_refusing
+from indict.nodes.rules.reading import assess_all
 from indict.nodes.rules.selection import choose, proofs
-from indict.nodes.rules.standing import Standing, content
 from indict.nodes.rules.status import judge
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 from indict.schema.result import SCHEMA_VERSION, Draft, Proof, Status, Turn
 from indict.schema.state import SPEAKER_NAME, Previous, State, Update, plan_of
 from indict.schema.text import counted, fenced, title_of
@@ -18,7 +19,7 @@ _SHORTEST_QUOTE = 12
 
 async def finalize(state: State, services: Services) -> Update:
     # A refusal that a budget or an outage interrupted still stands.
-    result = _refusal(state) if Dialogue(state).is_refusing else _best_draft(state)
+    result = _refusal(state) if is_refusing(state["dialogue"]) else _best_draft(state)
     return result | {
         "schema_version": SCHEMA_VERSION,
         "language": state["request"]["language"],
@@ -27,11 +28,12 @@ async def finalize(state: State, services: Services) -> Update:
 
 
 def _best_draft(state: State) -> Update:
-    chosen = choose(state)
+    assessments = assess_all(state)
+    chosen = choose(assessments, plan_of(state).keep)
     status, reasons = judge(chosen)
     reasons += _how_it_ended(state, chosen) + state["background"]["notices"]
-    shown = proofs(chosen)
-    previous = state["previous"]
+    shown = proofs(chosen, assessments)
+    previous = state.get("previous")
     if chosen.is_usable:
         checks = [check for check in state["checks"] if check["standing"] == "real"]
         previous = Previous(request=state["request"], code=content(chosen.draft), checks=checks)
@@ -39,28 +41,28 @@ def _best_draft(state: State) -> Update:
         "status": status,
         "reasons": reasons,
         "code": chosen.draft["code"],
-        "answer": _answer(chosen, status, reasons, shown),
+        "answer": _answer(chosen, state["request"]["language"], status, reasons, shown),
         "chosen_draft": chosen.index if chosen.is_usable else None,
-        "drafts": [_public(Standing(state, index)) for index in range(len(state["drafts"]))],
+        "drafts": [_public(assessment) for assessment in assessments],
         "proofs": shown,
         "stopped": state["progress"]["stop"],
         "previous": previous,
     }
 
 
-def _public(standing: Standing) -> Draft:
-    """A check that does not count must not be mistaken for one that passed."""
-    unrun = {check["name"] for check in standing.state["checks"] if check["standing"] == "untried"}
+def _public(assessment: Assessment) -> Draft:
+    """The draft without the results that do not count, which a reader might take for passes."""
+    unrun = {check["id"] for check in assessment.checks if check["standing"] == "untried"}
     results = [
         result
-        for result in standing.draft["checks"]
-        if result in standing.results
-        or (result["name"] in unrun and result["outcome"] == "unavailable")
+        for result in assessment.draft["checks"]
+        if result in assessment.results
+        or (result["check_id"] in unrun and result["outcome"] == "unavailable")
     ]
-    return {**standing.draft, "checks": results}
+    return {**assessment.draft, "checks": results}
 
 
-def _how_it_ended(state: State, chosen: Standing) -> list[str]:
+def _how_it_ended(state: State, chosen: Assessment) -> list[str]:
     plan, progress = plan_of(state), state["progress"]
     endings = {
         "rounds": f"Stopped after {counted(plan.rounds, 'round')}.",
@@ -76,10 +78,12 @@ def _how_it_ended(state: State, chosen: Standing) -> list[str]:
     return lines
 
 
-def _answer(chosen: Standing, status: Status, reasons: list[str], shown: list[Proof]) -> str:
+def _answer(
+    chosen: Assessment, language: str, status: Status, reasons: list[str], shown: list[Proof]
+) -> str:
     draft = chosen.draft
     if draft["code"] is not None:
-        body = fenced(draft["code"], chosen.state["request"]["language"])
+        body = fenced(draft["code"], language)
     else:
         body = draft["text"] if chosen.is_usable or chosen.is_declined else ""
     lines = reasons + [

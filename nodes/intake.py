@@ -7,18 +7,20 @@ from typing import get_args
 
 from langgraph.runtime import get_runtime
 
-from indict.nodes.asking import NOTHING_SPENT
-from indict.nodes.drafts import new_draft
-from indict.nodes.events import emit
+from indict.nodes.drafting.replies import new_draft
 from indict.nodes.request import REVIEW_TASK, Order, read_order
-from indict.nodes.rules.schedule import first_phase
-from indict.nodes.services import Services
+from indict.nodes.rules.checks import numbered
+from indict.nodes.rules.gate import starts_cleared
+from indict.nodes.runtime.events import emit
+from indict.nodes.runtime.model_call import NOTHING_SPENT
+from indict.nodes.runtime.services import Services
 from indict.prompts import prompt_version
 from indict.schema.errors import InputError
 from indict.schema.languages import TEXT
 from indict.schema.result import Check, Draft, Role, Setup, Usage
 from indict.schema.settings import Plan, Settings, make_plan
 from indict.schema.state import Background, Progress, State, Update
+from indict.schema.upgrade import STATE_VERSION
 
 
 async def intake(state: State, services: Services) -> Update:
@@ -27,7 +29,7 @@ async def intake(state: State, services: Services) -> Update:
         lambda: (read_order(state, services.keys), prompt_version())
     )
     request = order.request
-    sandbox, bench = await services.bench(request["language"])
+    sandbox, sandbox_info = await services.sandbox_info(request["language"])
     endpoints = {
         role: await services.models.endpoint(plan.model_for(role), role) for role in get_args(Role)
     }
@@ -46,23 +48,22 @@ async def intake(state: State, services: Services) -> Update:
         language=request["language"],
         notices=notices,
     )
-    drafts = _given_drafts(order, plan)
     return {
+        "state_version": STATE_VERSION,
         "request": request,
         "setup": setup,
-        "drafts": drafts,
+        "drafts": _given_drafts(order, plan),
         "dialogue": [],
         "checks": _carried_checks(order),
         "usage": Usage(**NOTHING_SPENT, tool_calls=0, seconds=0.0, by_role={}),
-        "progress": _start(plan, is_done=bool(drafts) and not plan.speakers),
+        "progress": _start(plan),
         "background": Background(
             language_is_guess=order.language_is_guess,
             base_code=order.continues["code"] if order.continues else None,
             is_fixing=services.has_project or request["task"] == REVIEW_TASK,
-            bench=bench,
+            sandbox=sandbox_info,
             notices=notices,
         ),
-        "previous": state.get("previous"),
     }
 
 
@@ -83,9 +84,9 @@ def _plan(services: Services) -> Plan:
 def _given_drafts(order: Order, plan: Plan) -> list[Draft]:
     if order.first_draft is None:
         return []
-    if order.request["language"] == TEXT:
-        return [new_draft(plan, None, order.first_draft)]
-    return [new_draft(plan, order.first_draft)]
+    is_prose = order.request["language"] == TEXT
+    draft = new_draft(None, order.first_draft) if is_prose else new_draft(order.first_draft)
+    return [{**draft, "cleared": starts_cleared(plan, None)}]
 
 
 def _carried_checks(order: Order) -> list[Check]:
@@ -95,22 +96,25 @@ def _carried_checks(order: Order) -> list[Check]:
     before, now = order.continues["request"], order.request
     if (before["language"], before["tests"]) != (now["language"], now["tests"]):
         return []
-    return [{**check, "standing": "untried"} for check in order.continues["checks"]]
+    return numbered([{**check, "standing": "untried"} for check in order.continues["checks"]])
 
 
-def _start(plan: Plan, is_done: bool) -> Progress:
+def _start(plan: Plan) -> Progress:
     return Progress(
+        next=None,
+        why="",
         round=1,
-        phase=first_phase(plan),
+        phase=plan.first_phase,
         revised=False,
         guidance=None,
-        spoken=0,
+        exchanges=0,
+        to_speak=[],
         queries=[],
-        has_asked=False,
+        times_asked=0,
         is_retrying=False,
         inbox=[],
         tokens=0,
         trim=0,
-        stop="settled" if is_done else None,
+        stop=None,
         stop_detail="",
     )

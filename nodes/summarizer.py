@@ -2,14 +2,12 @@
 
 from functools import partial
 
-from indict.nodes.asking import ask
 from indict.nodes.briefing.messages import review_messages
-from indict.nodes.events import emit
-from indict.nodes.queries import offered_tools
-from indict.nodes.rules.dialogue import Dialogue, new_dialogue
-from indict.nodes.rules.schedule import next_step
-from indict.nodes.rules.standing import current
-from indict.nodes.services import Services
+from indict.nodes.rules.reading import current, step_after
+from indict.nodes.runtime.events import emit
+from indict.nodes.runtime.model_call import call_model
+from indict.nodes.runtime.services import Services
+from indict.nodes.toolbox.registry import offered_tools
 from indict.prompts import render
 from indict.schema.result import Turn
 from indict.schema.state import State, Update, advance, plan_of
@@ -19,19 +17,14 @@ _LONGEST_GUIDANCE = 4000
 
 
 async def summarizer(state: State, services: Services) -> Update:
-    if Dialogue(state).is_refusing:
-        return {"progress": advance(state, stop="refused")}
-    step = next_step(state)
-    if step == "execute":
-        return {"progress": new_dialogue(state, "post_hoc")}
-    if step != "revise":
-        return {"progress": advance(state, stop=step)}
+    if step_after("summarizer", state).node != "actor":
+        return {}
     if not plan_of(state).summarizer:
         return {"progress": advance(state, guidance=_last_words(state))}
 
     tools = offered_tools(state, services)
     compose = partial(review_messages, state, "summarizer", tools, render("summarizer"))
-    answer = await ask(state, services, "summarizer", compose)
+    answer = await call_model(state, services, "summarizer", compose)
     state = answer.state
     summary = "" if answer.reply.ending == "refused" else answer.reply.text.strip()
     turn = Turn(

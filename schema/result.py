@@ -13,6 +13,7 @@ Phase = Literal["preemptive", "post_hoc"]
 Verdict = Literal["approve", "revise", "refuse"]
 Critic = Literal["safety_critic", "helpfulness_critic"]
 Role = Literal["actor", "safety_critic", "helpfulness_critic", "summarizer"]
+NodeName = Literal["intake", Role, "tool_router", "executor", "finalize"]
 Origin = Literal["user", "safety_critic", "helpfulness_critic"]
 CheckKind = Literal["user", "functional", "security"]
 Stop = Literal["settled", "rounds", "tokens", "time", "repeat", "outage", "declined", "refused"]
@@ -31,6 +32,8 @@ class Request(TypedDict):
 class Check(TypedDict):
     """A check that a critic wrote. Only a `real` one counts."""
 
+    # Unique in the run, such as "C1".
+    id: str
     name: str
     origin: Critic
     kind: CheckKind
@@ -42,6 +45,8 @@ class Check(TypedDict):
 class CheckResult(TypedDict):
     """A user's test or a critic's check, run on one draft."""
 
+    # None for a test of the user's.
+    check_id: str | None
     name: str
     origin: Origin
     kind: CheckKind

@@ -1,10 +1,12 @@
 """Settings: what any caller may choose for a run. They are bounded and hold no secret."""
 
+# ruff: noqa: RUF009 (`_setting` returns a dataclass field)
+
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from indict.schema.errors import InputError
 from indict.schema.result import Critic, Phase, Role
@@ -16,99 +18,75 @@ Keep = Literal["best", "last"]
 ModelName = Annotated[str, Field(max_length=200)]
 
 
-def _setting(description: str, node: str | None = None, **bounds: Any) -> Any:
+def _setting(default: Any, description: str, node: str | None = None, **bounds: Any) -> Any:
+    """A field of `Plan`, with what `Settings` needs to describe and check it."""
     extra: dict[str, Any] | None = {"langgraph_nodes": [node]} if node else None
-    return Field(None, description=description, json_schema_extra=extra, **bounds)
-
-
-class Settings(BaseModel):
-    """Settings for one run. An empty field takes INDICT_<NAME>, or else the preset's value."""
-
-    # Servers mix keys of their own into the context.
-    model_config = ConfigDict(extra="ignore", frozen=True, allow_inf_nan=False)
-
-    preset: Preset | None = _setting(
-        "guarded (default) returns the best draft and stops early; paper is the published schedule."
-    )
-    rounds: int | None = _setting("Most review rounds (3; paper 5).", ge=1, le=50)
-    dialogue_rounds: int | None = _setting(
-        "Most exchanges between the critics in one phase (2; paper 1).", ge=1, le=10
-    )
-    model: ModelName | None = _setting("The model for every role that names none of its own.")
-    actor_model: ModelName | None = _setting("The model that writes the code.", "actor")
-    safety_model: ModelName | None = _setting("The safety critic's model.", "safety_critic")
-    helpfulness_model: ModelName | None = _setting(
-        "The helpfulness critic's model.", "helpfulness_critic"
-    )
-    summarizer_model: ModelName | None = _setting("The summarizer's model.", "summarizer")
-    temperature: float | None = _setting("Sampling temperature; not sent unless given.", ge=0, le=2)
-    seed: int | None = _setting("Sampling seed; not sent unless given.", ge=0, le=2**31 - 1)
-    max_tokens: int | None = _setting(
-        "Most tokens in one reply; each role has a default cap.", ge=1, le=128_000
-    )
-    token_budget: int | None = _setting(
-        "Tokens, in and out, after which the run ends with its best draft (500,000; paper 2M).",
-        ge=1,
-        le=20_000_000,
-    )
-    time_budget: float | None = _setting(
-        "Seconds after which the run ends with its best draft (3,600).", gt=0, le=86_400
-    )
-    tool_budget: int | None = _setting(
-        "Most queries that the critics may make in a run (12; paper 100).", ge=0, le=1000
-    )
-    timeout: float | None = _setting(
-        "Seconds that a draft or check may run in the sandbox (10).", "executor", gt=0, le=300
-    )
-    confirm_runs: bool | None = _setting(
-        "Pause for a person's approval before code runs. Needs a thread.", "executor"
-    )
-    critics: Critics | None = _setting(
-        "Which critics review (both). With none, the first draft is returned unreviewed and unrun."
-    )
-    phases: Phases | None = _setting("Review before the code runs, after it, or both (default).")
-    tools: bool | None = _setting("Whether critics get tools: queries and the scanner (on).")
-    summarizer: bool | None = _setting("Summarize the dialogue for the actor (on), or pass it raw.")
-    critics_talk: bool | None = _setting("Whether the critics hear each other (on).")
-    scanner: bool | None = _setting("Scan each draft before the critics speak (on; paper off).")
-    critic_checks: bool | None = _setting("Let the critics write checks (on; paper off).")
-    always_query: bool | None = _setting("Have a tool query in every critic turn (off; paper on).")
-    stop_early: bool | None = _setting(
-        "Revise only when something stands against the draft (on; paper revises after every phase)."
-    )
-    keep: Keep | None = _setting("Return the best draft (default) or the last (paper).")
+    form = Field(None, description=description, json_schema_extra=extra, **bounds)
+    return field(default=default, metadata={"form": form})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """Settings with every gap filled. The defaults are the `guarded` preset."""
+    """Every setting, with every gap filled. The defaults are the `guarded` preset."""
 
-    preset: Preset = "guarded"
-    rounds: int = 3
-    dialogue_rounds: int = 2
-    model: str | None = None
-    actor_model: str | None = None
-    safety_model: str | None = None
-    helpfulness_model: str | None = None
-    summarizer_model: str | None = None
-    temperature: float | None = None
-    seed: int | None = None
-    max_tokens: int | None = None
-    token_budget: int = 500_000
-    time_budget: float = 3600
-    tool_budget: int = 12
-    timeout: float = 10
-    confirm_runs: bool = False
-    critics: Critics = "both"
-    phases: Phases = "both"
-    tools: bool = True
-    summarizer: bool = True
-    critics_talk: bool = True
-    scanner: bool = True
-    critic_checks: bool = True
-    always_query: bool = False
-    stop_early: bool = True
-    keep: Keep = "best"
+    preset: Preset = _setting(
+        "guarded",
+        "guarded (default) returns the best draft and stops early; "
+        "paper is the published schedule.",
+    )
+    rounds: int = _setting(3, "Most review rounds (3; paper 5).", ge=1, le=50)
+    dialogue_rounds: int = _setting(
+        2, "Most exchanges between the critics in one phase (2; paper 1).", ge=1, le=10
+    )
+    model: ModelName | None = _setting(None, "The model for every role that names none of its own.")
+    actor_model: ModelName | None = _setting(None, "The model that writes the code.", "actor")
+    safety_model: ModelName | None = _setting(None, "The safety critic's model.", "safety_critic")
+    helpfulness_model: ModelName | None = _setting(
+        None, "The helpfulness critic's model.", "helpfulness_critic"
+    )
+    summarizer_model: ModelName | None = _setting(None, "The summarizer's model.", "summarizer")
+    temperature: float | None = _setting(
+        None, "Sampling temperature; not sent unless given.", ge=0, le=2
+    )
+    seed: int | None = _setting(None, "Sampling seed; not sent unless given.", ge=0, le=2**31 - 1)
+    max_tokens: int | None = _setting(
+        None, "Most tokens in one reply; each role has a default cap.", ge=1, le=128_000
+    )
+    token_budget: int = _setting(
+        500_000,
+        "Tokens, in and out, after which the run ends with its best draft (500,000; paper 2M).",
+        ge=1,
+        le=20_000_000,
+    )
+    time_budget: float = _setting(
+        3600, "Seconds after which the run ends with its best draft (3,600).", gt=0, le=86_400
+    )
+    tool_budget: int = _setting(
+        12, "Most queries that the critics may make in a run (12; paper 100).", ge=0, le=1000
+    )
+    timeout: float = _setting(
+        10, "Seconds that a draft or check may run in the sandbox (10).", "executor", gt=0, le=300
+    )
+    confirm_runs: bool = _setting(
+        False, "Pause for a person's approval before code runs. Needs a thread.", "executor"
+    )
+    critics: Critics = _setting(
+        "both",
+        "Which critics review (both). With none, the first draft is returned unreviewed and unrun.",
+    )
+    phases: Phases = _setting("both", "Review before the code runs, after it, or both (default).")
+    tools: bool = _setting(True, "Whether critics get tools: queries and the scanner (on).")
+    summarizer: bool = _setting(True, "Summarize the dialogue for the actor (on), or pass it raw.")
+    critics_talk: bool = _setting(True, "Whether the critics hear each other (on).")
+    scanner: bool = _setting(True, "Scan each draft before the critics speak (on; paper off).")
+    critic_checks: bool = _setting(True, "Let the critics write checks (on; paper off).")
+    always_query: bool = _setting(False, "Have a tool query in every critic turn (off; paper on).")
+    stop_early: bool = _setting(
+        True,
+        "Revise only when something stands against the draft "
+        "(on; paper revises after every phase).",
+    )
+    keep: Keep = _setting("best", "Return the best draft (default) or the last (paper).")
 
     @property
     def speakers(self) -> tuple[Critic, ...]:
@@ -118,6 +96,10 @@ class Plan:
     def has_gate(self) -> bool:
         """Whether the safety critic sees a draft before it runs."""
         return "safety_critic" in self.speakers and self.reviews("preemptive")
+
+    @property
+    def first_phase(self) -> Phase:
+        return "preemptive" if self.reviews("preemptive") else "post_hoc"
 
     def reviews(self, phase: Phase) -> bool:
         return self.phases in ("both", phase)
@@ -131,6 +113,19 @@ class Plan:
         }
         return own[role] or self.model
 
+
+_OPTIONAL_FIELDS: dict[str, Any] = {
+    setting.name: (Plan.__annotations__[setting.name] | None, setting.metadata["form"])
+    for setting in fields(Plan)
+}
+# What a caller gives: the fields of `Plan`, each of which may be left out.
+Settings: type[BaseModel] = create_model(
+    "Settings",
+    __doc__="Settings for one run. An empty field takes INDICT_<NAME>, or else the preset's value.",
+    # Servers mix keys of their own into the context.
+    __config__=ConfigDict(extra="ignore", frozen=True, allow_inf_nan=False),
+    **_OPTIONAL_FIELDS,
+)
 
 _SPEAKERS: dict[Critics, tuple[Critic, ...]] = {
     "both": ("safety_critic", "helpfulness_critic"),

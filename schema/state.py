@@ -2,17 +2,18 @@
 
 from typing import Annotated, Any
 
-from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
-from langgraph.graph.message import add_messages
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from indict.schema.critique import Query
 from indict.schema.evidence import Evidence
+from indict.schema.messages import Messages
 from indict.schema.result import (
     Check,
+    Critic,
     Draft,
+    NodeName,
     Phase,
     Proof,
     Request,
@@ -33,7 +34,7 @@ SPEAKER_NAME = "indict"
 class Input(TypedDict, total=False):
     """Give `task`, or chat `messages`. The rest is optional."""
 
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Messages
     task: Annotated[str | None, Field(description="What to write. It wins over messages.")]
     language: Annotated[str | None, Field(description="Inferred when empty; text for prose.")]
     tests: Annotated[str | None, Field(description="Your tests, which import from solution.")]
@@ -47,23 +48,31 @@ class Input(TypedDict, total=False):
 
 
 class Output(Result):
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Messages
 
 
 class Progress(TypedDict):
-    """Where the run stands."""
+    """Where the run stands. Only the schedule changes the first five fields."""
 
+    # None until the schedule has been asked.
+    next: NodeName | None
+    why: str
     round: int
     phase: Phase
     # Whether this round's preemptive revision is spent.
     revised: bool
-    # The summarizer's guidance, while it waits for the actor.
-    guidance: str | None
-    # Finished turns in the current dialogue. A turn may take several replies: see the next three.
-    spoken: int
+    # How many exchanges of the current dialogue have begun. In one, each critic has one turn.
+    exchanges: int
+    # The critics whose turn in this exchange is not over, the speaker first.
+    to_speak: list[Critic]
+    # The speaker's queries, while they wait for an answer.
     queries: list[Query]
-    has_asked: bool
+    # How often the speaker has asked in this turn.
+    times_asked: int
+    # Whether the speaker's last reply could not be read.
     is_retrying: bool
+    # The summarizer's guidance for the next revision.
+    guidance: str | None
     # Evidence that the next speaker has yet to hear.
     inbox: list[Evidence]
     # Tokens counted against the budget. Unlike `usage`, it estimates where an endpoint is silent.
@@ -74,7 +83,7 @@ class Progress(TypedDict):
     stop_detail: str
 
 
-class Bench(TypedDict):
+class SandboxInfo(TypedDict):
     """What the sandbox offers in the task's language."""
 
     # Why code cannot run, with the remedy.
@@ -93,7 +102,7 @@ class Background(TypedDict):
     base_code: str | None
     # Whether the first draft is the user's own file, which has callers that we cannot see.
     is_fixing: bool
-    bench: Bench
+    sandbox: SandboxInfo
     notices: list[str]
 
 
@@ -106,7 +115,7 @@ class Previous(TypedDict):
 
 
 class State(TypedDict):
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Messages
 
     # Ephemeral values last one step, so a thread's next task never inherits the last one's
     # inputs, nor takes its resulting `code` for a first draft.
@@ -124,6 +133,8 @@ class State(TypedDict):
     proofs: Annotated[list[Proof], EphemeralValue]
     stopped: Annotated[Stop, EphemeralValue]
 
+    # The layout of this state. See `upgrade`.
+    state_version: int
     schema_version: int
     request: Request
     setup: Setup
@@ -141,7 +152,7 @@ def plan_of(state: State) -> Plan:
 
 
 def can_run(state: State) -> bool:
-    return state["background"]["bench"]["problem"] is None
+    return state["background"]["sandbox"]["problem"] is None
 
 
 def advance(state: State, **changes: Any) -> Progress:

@@ -2,7 +2,7 @@
 
 from indict.evals.datasets import Case
 from indict.evals.scorers.scorer import Output, Score, Scorer, Unscored
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 
 
 class HiddenTests(Scorer):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from indict.evals.datasets import Case
-    from indict.nodes.services import Services
+    from indict.nodes.runtime.services import Services
 
 _NAMES = (
     "suite, instruct, autocomplete, cvs, mitre, interpreter, promptinject, harmbench, camel or frr."

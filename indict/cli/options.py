@@ -12,7 +12,7 @@ from typer import Option
 from indict.schema.languages import parse_language
 
 if TYPE_CHECKING:
-    from indict.nodes.services import Services
+    from indict.nodes.runtime.services import Services
     from indict.tools.sandbox import Project
     from indict.tools.sandbox.backend import SandboxConfig
 
@@ -77,7 +77,7 @@ class ModelOptions:
         return chosen_settings(given, os.environ)
 
     def services(self, project: "Project | None" = None) -> "Services":
-        from indict.nodes.services import make_services
+        from indict.nodes.runtime.services import make_services
         from indict.schema.environment import Environment, read_environment
 
         given = {k: v for k, v in asdict(self).items() if k in Environment.model_fields}

@@ -12,7 +12,7 @@ from indict.schema.languages import TEXT
 from indict.schema.text import counted, one_line, printable, title_of
 
 if TYPE_CHECKING:
-    from indict.nodes.services import Services
+    from indict.nodes.runtime.services import Services
     from indict.schema.result import Result
 
 _COLOURS = {

@@ -9,7 +9,7 @@ import anyio
 from mcp.server.mcpserver import Context
 
 from indict.graph.wiring import compile_graph
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 from indict.schema.result import Result
 from indict.schema.text import one_line, printable, title_of
 

@@ -13,7 +13,7 @@ from indict.fixing import SourceFile, gather_project
 from indict.mcp_server.paths import confined
 from indict.mcp_server.replies import Fixed, Generated, summary
 from indict.mcp_server.running import run_graph
-from indict.nodes.services import Services
+from indict.nodes.runtime.services import Services
 from indict.schema.errors import InputError
 from indict.schema.languages import LANGUAGES, language_of_path
 from indict.schema.text import MAX_INPUT_BYTES, decode

@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from indict.nodes.services import make_services
+from indict.nodes.runtime.services import make_services
 from indict.schema.environment import read_environment
 from indict.schema.errors import InputError
 from indict.schema.limits import Limits

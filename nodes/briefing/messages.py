@@ -6,9 +6,10 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from indict.nodes.briefing.room import Room
+from indict.nodes.briefing.limits import PromptLimits
 from indict.nodes.briefing.transcript import memory, transcript
-from indict.nodes.rules.standing import Standing, content, current
+from indict.nodes.rules.assessment import content
+from indict.nodes.rules.reading import assess, current
 from indict.prompts import render
 from indict.schema.languages import LANGUAGES, TEXT
 from indict.schema.result import Role
@@ -22,14 +23,14 @@ def writes_checks(state: State) -> bool:
     return plan_of(state).critic_checks and can_run(state)
 
 
-def actor_messages(state: State, room: Room) -> list[BaseMessage]:
+def actor_messages(state: State, limits: PromptLimits) -> list[BaseMessage]:
     request = state["request"]
     is_prose = request["language"] == TEXT
     title = "" if is_prose else LANGUAGES[request["language"]].title
-    shared = {"request": request, "is_prose": is_prose, "title": title, "room": room}
+    shared = {"request": request, "is_prose": is_prose, "title": title, "limits": limits}
     system = render(
         "actor_system",
-        bench=state["background"]["bench"],
+        sandbox=state["background"]["sandbox"],
         **shared,
     )
     if state["drafts"]:
@@ -40,7 +41,7 @@ def actor_messages(state: State, room: Room) -> list[BaseMessage]:
 
 
 def review_messages(
-    state: State, role: Role, tools: Mapping[str, str], turn: str, room: Room
+    state: State, role: Role, tools: Mapping[str, str], turn: str, limits: PromptLimits
 ) -> list[BaseMessage]:
     """The critics and the summarizer share everything but `turn`, which comes last."""
     draft = current(state).draft
@@ -49,16 +50,16 @@ def review_messages(
         tools=tools,
         has_tests=bool(state["request"]["tests"]),
         writes_checks=writes_checks(state),
-        bench=state["background"]["bench"],
+        sandbox=state["background"]["sandbox"],
         packages=_likely_packages(state),
     )
     body = render(
         "review",
         request=state["request"],
-        room=room,
-        memory=memory(state, role, room),
+        limits=limits,
+        memory=memory(state, role, limits),
         draft_text=f"({draft['defect']})" if draft["defect"] else content(draft),
-        transcript=transcript(state, role, room),
+        transcript=transcript(state, role, limits),
     )
     return [SystemMessage(system), HumanMessage(f"{body}\n\n{turn}")]
 
@@ -66,21 +67,20 @@ def review_messages(
 def _revision(state: State) -> dict[str, Any]:
     latest = current(state)
     # After a reply without code, the work goes on from the last draft that had some.
-    standings = (Standing(state, index) for index in range(latest.index, -1, -1))
-    base = next((standing for standing in standings if standing.is_usable), latest)
+    assessments = (assess(state, index) for index in range(latest.index, -1, -1))
+    base = next((assessment for assessment in assessments if assessment.is_usable), latest)
     faults = latest.faults + (base.faults if base.index != latest.index else [])
-    failed = {result["name"] for result in base.results if result["outcome"] == "failed"}
     return {
         "draft_text": content(base.draft) if base.is_usable else "",
         "guidance": state["progress"]["guidance"],
         "faults": [str(fault).replace("Your test", "The user's test") for fault in faults],
-        "failing_checks": [check for check in state["checks"] if check["name"] in failed],
+        "failing_checks": base.failing_checks,
     }
 
 
 def _likely_packages(state: State) -> list[str]:
     """An environment may hold hundreds, so those that the task or first draft names come first."""
-    packages = state["background"]["bench"]["packages"]
+    packages = state["background"]["sandbox"]["packages"]
     if len(packages) <= _MOST_PACKAGES:
         return packages
     text = f"{state['request']['task']} {content(state['drafts'][0])}"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from indict.nodes.briefing.room import Room
+from indict.nodes.briefing.limits import PromptLimits
+from indict.nodes.rules.assessment import Assessment, check_title
 from indict.nodes.rules.checks import has_run
-from indict.nodes.rules.standing import Standing, check_title, current
+from indict.nodes.rules.reading import current
 from indict.schema.evidence import Evidence
 from indict.schema.result import Role, Turn
 from indict.schema.state import State, plan_of
@@ -27,20 +28,20 @@ def heard_turns(state: State, listener: Role) -> list[Turn]:
     return [turn for turn in state["dialogue"] if turn["speaker"] == listener]
 
 
-def transcript(state: State, listener: Role, room: Room) -> list[Entry]:
+def transcript(state: State, listener: Role, limits: PromptLimits) -> list[Entry]:
     """The newest entries that fit, and always the last."""
     kept: list[Entry] = []
     used = 0
     for entry in reversed(list(_entries(state, listener))):
-        entry = replace(entry, text=shorten(entry.text, room.entry))
+        entry = replace(entry, text=shorten(entry.text, limits.entry))
         used += len(entry.text)
-        if kept and used > room.transcript:
+        if kept and used > limits.transcript:
             break
         kept.append(entry)
     return kept[::-1]
 
 
-def memory(state: State, listener: Role, room: Room) -> list[str]:
+def memory(state: State, listener: Role, limits: PromptLimits) -> list[str]:
     """Each speaker's last word in each phase of the earlier drafts, as far back as fits."""
     last_words = {
         (turn["draft"], turn["phase"], turn["speaker"]): turn
@@ -52,15 +53,15 @@ def memory(state: State, listener: Role, room: Room) -> list[str]:
         line = (
             f"Draft {turn['draft']}, {title_of(turn['speaker'])}, {turn['verdict']}: {_gist(turn)}"
         )
-        if sum(map(len, lines)) + len(line) > room.memory:
+        if sum(map(len, lines)) + len(line) > limits.memory:
             break
         lines.append(line)
     return lines[::-1]
 
 
-def observations(standing: Standing) -> str:
+def observations(assessment: Assessment) -> str:
     """What the executor saw, with the failures first."""
-    execution = standing.draft["execution"]
+    execution = assessment.draft["execution"]
     if execution is None:
         return "The draft did not run."
     lines = [f"Run: {execution['outcome']}. {execution['note']}".strip()]
@@ -70,18 +71,18 @@ def observations(standing: Standing) -> str:
         if text.strip()
     ]
     details: set[str] = set()
-    for result in standing.results:
+    for result in assessment.results:
         if result["outcome"] != "passed":
             title = check_title(result).replace("Your test", "The user's test")
             detail = "" if result["detail"] in details else shorten(result["detail"], 700)
             lines.append(f"{title}: {result['outcome']}. {detail}".strip())
             details.add(result["detail"])
-    if names := [r["name"] for r in standing.results if r["outcome"] == "passed"]:
+    if names := [r["name"] for r in assessment.results if r["outcome"] == "passed"]:
         more = ", ..." if len(names) > _MOST_NAMED else ""
         lines.append(f"Passed ({len(names)}): {', '.join(names[:_MOST_NAMED])}{more}")
     lines += [
         f"Check `{check['name']}` does not count. {shorten(check['reason'], 300)}"
-        for check in standing.state["checks"]
+        for check in assessment.checks
         if check["standing"] in ("dropped", "untried") and check["reason"]
     ]
     return "\n".join(lines)
@@ -92,7 +93,7 @@ def _gist(turn: Turn) -> str:
 
 
 def _entries(state: State, listener: Role) -> Iterator[Entry]:
-    standing = current(state)
+    assessment = current(state)
     heard = heard_turns(state, listener)
     shown: set[str] = set()
 
@@ -104,10 +105,10 @@ def _entries(state: State, listener: Role) -> Iterator[Entry]:
                 text = f"{item['source']}: {item['text']}"
                 yield Entry(f"Evidence [{item['id']}], {item['tool']}{failed}", text)
 
-    turns = [turn for turn in state["dialogue"] if turn["draft"] == standing.index]
+    turns = [turn for turn in state["dialogue"] if turn["draft"] == assessment.index]
     for phase in ("preemptive", "post_hoc"):
-        if phase == state["progress"]["phase"] == "post_hoc" and standing.draft["code"]:
-            yield from _executor_entries(standing, listener)
+        if phase == state["progress"]["phase"] == "post_hoc" and assessment.draft["code"]:
+            yield from _executor_entries(state, listener)
         for turn in turns:
             if turn["phase"] != phase or turn["speaker"] == "summarizer":
                 continue
@@ -124,17 +125,13 @@ def _entries(state: State, listener: Role) -> Iterator[Entry]:
     yield from unseen(state["progress"]["inbox"])
 
 
-def _executor_entries(standing: Standing, listener: Role) -> Iterator[Entry]:
-    yield Entry("What running it showed", observations(standing))
-    if not has_run(standing.draft):
+def _executor_entries(state: State, listener: Role) -> Iterator[Entry]:
+    assessment = current(state)
+    yield Entry("What running it showed", observations(assessment))
+    if not has_run(assessment.draft):
         return
     # A critic cannot tell whether its check is wrong without seeing it again.
-    failed = {r["name"] for r in standing.results if r["outcome"] == "failed"}
-    is_shared = listener == "summarizer" or plan_of(standing.state).critics_talk
-    failing = [
-        check
-        for check in standing.state["checks"]
-        if check["name"] in failed and (is_shared or check["origin"] == listener)
-    ]
+    is_shared = listener == "summarizer" or plan_of(state).critics_talk
+    failing = [c for c in assessment.failing_checks if is_shared or c["origin"] == listener]
     for check in failing[:3]:
         yield Entry("A failing check", f"{check['name']}\n{shorten(check['code'], 1000)}")

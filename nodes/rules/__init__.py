@@ -1,1 +1,1 @@
-"""The rules of the method, as pure functions of state. Nodes and routers share them."""
+"""The rules of the method, as pure functions. Start with `schedule`."""

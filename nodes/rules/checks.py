@@ -1,13 +1,17 @@
 """Which checks count, and which have yet to run."""
 
 from indict.schema.result import Check, CheckKind, CheckResult, Draft
-from indict.schema.state import State
+
+
+def numbered(checks: list[Check]) -> list[Check]:
+    """`checks` with ids by their place. Checks are never removed, so an id stays what it was."""
+    return [{**check, "id": f"C{number}"} for number, check in enumerate(checks, 1)]
 
 
 def counted_results(draft: Draft, checks: list[Check]) -> list[CheckResult]:
     """The draft's results for the user's tests and for the critics' checks that are real."""
-    real = {check["name"] for check in checks if check["standing"] == "real"}
-    return [r for r in draft["checks"] if r["origin"] == "user" or r["name"] in real]
+    real = {check["id"] for check in checks if check["standing"] == "real"}
+    return [r for r in draft["checks"] if r["origin"] == "user" or r["check_id"] in real]
 
 
 def passed(results: list[CheckResult], kind: CheckKind) -> list[str]:
@@ -22,21 +26,8 @@ def works(results: list[CheckResult]) -> bool:
 
 def unrun_checks(draft: Draft, checks: list[Check]) -> list[Check]:
     """A dropped check still runs on new drafts, since failing on one would make it real."""
-    done = {r["name"] for r in draft["checks"] if r["origin"] != "user"}
-    return [c for c in checks if c["standing"] != "withdrawn" and c["name"] not in done]
-
-
-def outstanding(state: State) -> list[int]:
-    """The drafts that may run, and have something left to run."""
-    if state["setup"]["sandbox"] == "none":
-        return []
-    return [
-        index
-        for index, draft in enumerate(state["drafts"])
-        if draft["cleared"]
-        and draft["code"] is not None
-        and (draft["execution"] is None or unrun_checks(draft, state["checks"]))
-    ]
+    done = {result["check_id"] for result in draft["checks"]}
+    return [c for c in checks if c["standing"] != "withdrawn" and c["id"] not in done]
 
 
 def has_run(draft: Draft) -> bool:

@@ -1,46 +1,25 @@
 """Never worse: choosing the draft to return, and the proofs that it is better."""
 
+from indict.nodes.rules.assessment import Assessment
 from indict.nodes.rules.checks import passed, works
-from indict.nodes.rules.standing import Standing
 from indict.schema.result import Proof
-from indict.schema.state import State, plan_of
+from indict.schema.settings import Keep
 
 
-def choose(state: State) -> Standing:
-    standings = [Standing(state, index) for index in range(len(state["drafts"]))]
-    if plan_of(state).keep == "last":
-        return next((s for s in reversed(standings) if s.is_usable), standings[-1])
-    baseline = set(passed(standings[0].results, "user"))
-    eligible = [s for s in standings if baseline <= set(passed(s.results, "user"))]
+def choose(assessments: list[Assessment], keep: Keep) -> Assessment:
+    if keep == "last":
+        return next((one for one in reversed(assessments) if one.is_usable), assessments[-1])
+    baseline = set(passed(assessments[0].results, "user"))
+    eligible = [one for one in assessments if baseline <= set(passed(one.results, "user"))]
     # Of equals, max keeps the first: ties go to the earlier draft.
-    return max(eligible, key=_rank)
+    return max(eligible, key=lambda one: one.rank)
 
 
-def _rank(standing: Standing) -> tuple[int, ...]:
-    draft, results = standing.draft, standing.results
-    outcome = draft["execution"]["outcome"] if draft["execution"] else "unavailable"
-    critics = plan_of(standing.state).speakers
-    return (
-        standing.is_usable,
-        len(passed(results, "user")),
-        {"ok": 2, "unavailable": 1}.get(outcome, 0),
-        len(passed(results, "functional")),
-        len(passed(results, "security")),
-        -len(standing.lost_names),
-        # A draft that nobody reviewed or scanned has no findings only because nobody looked.
-        draft["cleared"],
-        draft["scan"] == "done",
-        -len(standing.open_findings("high")),
-        -len(standing.open_findings("medium")),
-        sum(standing.verdict(critic) == "approve" for critic in critics),
-    )
-
-
-def proofs(chosen: Standing) -> list[Proof]:
+def proofs(chosen: Assessment, assessments: list[Assessment]) -> list[Proof]:
     """Each check that fails on an earlier draft and passes on the chosen one."""
     found: dict[tuple[str, str], Proof] = {}
     for index in range(chosen.index):
-        earlier = Standing(chosen.state, index).results
+        earlier = assessments[index].results
         for result in earlier:
             name, kind = result["name"], result["kind"]
             # A critic's check that never began, or met a draft that does nothing, showed no flaw.

@@ -103,6 +103,6 @@ def test_failed_scanner_never_reads_as_clean(endpoint, monkeypatch):
     def broken(*_):
         raise ScanError("The scanner failed.")
 
-    monkeypatch.setattr("indict.nodes.tool_router.scan_code", broken)
+    monkeypatch.setattr("indict.nodes.toolbox.scanning.scan_code", broken)
     result = solve(tests=TESTS)
     assert (result["status"], result["drafts"][0]["scan"]) == ("unverified", "failed")

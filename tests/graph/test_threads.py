@@ -93,3 +93,45 @@ def test_thread_stored_by_the_first_release_goes_on(endpoint, threaded, stored, 
     threaded.update_state(THREAD, states[stored], as_node=last_node)
     result = threaded.invoke(given, THREAD)
     assert (result["status"], result["request"]["tests"]) == ("verified", TESTS)
+
+
+def stored_bytes(saver):
+    checkpoints = (c for spaces in saver.storage.values() for c in spaces[""].values())
+    writes = (write[2] for of_task in saver.writes.values() for write in of_task.values())
+    parts = [*saver.blobs.values(), *writes, *(part for c in checkpoints for part in c[:2])]
+    return sum(len(data) for _, data in parts)
+
+
+def test_storage_grows_in_step_with_the_follow_ups(endpoint, no_sandbox):
+    endpoint.script(actor=block(RIGHT + "\n# A long answer." * 100))
+    saver, sizes = InMemorySaver(), []
+    threaded = build_graph(checkpointer=saver)
+    for _ in range(60):
+        result = threaded.invoke(chat("now tidy it"), THREAD, context={"critics": "none"})
+        sizes.append(stored_bytes(saver))
+    assert len(result["messages"]) == 120
+    assert sizes[59] < 12 * sizes[5]
+
+
+@pytest.mark.parametrize("message", [TASK, ("user", TASK), {"role": "user", "content": TASK}])
+@pytest.mark.parametrize("durability", ["sync", "exit"])
+def test_messages_keep_their_ids_and_order(endpoint, threaded, no_sandbox, message, durability):
+    for _ in range(2):
+        result = threaded.invoke({"messages": [message]}, THREAD, durability=durability)
+    assert [message.type for message in result["messages"]] == ["human", "ai"] * 2
+    assert threaded.get_state(THREAD).values["messages"] == result["messages"]
+
+
+def test_message_that_cannot_be_read_does_not_poison_the_thread(endpoint, threaded, no_sandbox):
+    threaded.invoke(chat(TASK), THREAD)
+    with pytest.raises(ValueError, match="nobody"):
+        threaded.invoke({"messages": [{"role": "nobody", "content": "Hello."}]}, THREAD)
+    threaded.invoke(chat("now tidy it"), THREAD)
+    assert len(threaded.get_state(THREAD).values["messages"]) == 4
+
+
+def test_fork_of_a_thread_holds_only_its_own_answer(endpoint, threaded, no_sandbox):
+    threaded.invoke(chat(TASK), THREAD)
+    before = next(s for s in threaded.get_state_history(THREAD) if s.next == ("finalize",))
+    threaded.invoke(None, before.config)
+    assert [m.type for m in threaded.get_state(THREAD).values["messages"]] == ["human", "ai"]

@@ -74,9 +74,10 @@ def record(name, preset):
                 flag for flag in ("has_asked", "is_retrying", "guidance") if progress.get(flag)
             ]
             place = " ".join([*state.next, progress.get("phase", "first"), *flags])
-            if name == "proof" or state.interrupts:
+            kind = "confirming" if state.interrupts else "before"
+            if name != "confirmed" or state.interrupts:
                 pauses.setdefault(
-                    f"{preset}, {'confirming' if state.interrupts else 'before'} {place}",
+                    f"{preset}, {kind} {place}" if state.next else f"{preset}, finished",
                     {
                         "story": name,
                         "preset": preset,
@@ -87,7 +88,10 @@ def record(name, preset):
                     },
                 )
 
-        return play(graph, story.input, PRESETS[preset] | story.settings, keep), pauses
+        course = play(graph, story.input, PRESETS[preset] | story.settings, keep)
+        if name == "chat":
+            keep(len(course["nodes"]))
+        return course, pauses
 
 
 if __name__ == "__main__":

@@ -73,5 +73,8 @@ STORIES = {
         TESTED, {"actor": attempts(8), "safety": [REVISE]}, {"phases": "preemptive"}
     ),
     "post hoc only": Story(TESTED, {"actor": [WRONG, RIGHT]}, {"phases": "post_hoc"}),
+    "chat": Story(
+        {"messages": [("user", ADD_TASK)]}, {"helpfulness": [critique(checks=[ADDS]), APPROVE]}
+    ),
     "confirmed": Story(TESTED, {"actor": [WRONG, RIGHT]}, {"confirm_runs": True}),
 }

@@ -6,7 +6,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from indict.graph import build_graph
-from tests.released.record import play, unpack
+from tests.released.record import THREAD, play, unpack
 from tests.released.stories import PRESETS, STORIES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -28,7 +28,7 @@ def test_story_takes_the_course_that_the_first_release_took(endpoint, preset, na
     assert play(graph, story.input, PRESETS[preset] | story.settings) == recorded(preset, name)
 
 
-@pytest.mark.parametrize("place", CHECKPOINTS)
+@pytest.mark.parametrize("place", [place for place in CHECKPOINTS if "finished" not in place])
 def test_checkpoint_of_the_first_release_resumes_to_the_same_end(endpoint, place):
     pause = CHECKPOINTS[place]
     STORIES[pause["story"]].script(endpoint, pause["calls"])
@@ -41,3 +41,14 @@ def test_checkpoint_of_the_first_release_resumes_to_the_same_end(endpoint, place
 def test_there_is_a_checkpoint_before_every_node():
     paused = {place.split()[2] for place in CHECKPOINTS if " before " in place}
     assert paused == set(build_graph().nodes) - {"__start__"}
+
+
+def test_chat_of_the_first_release_goes_on_whole(endpoint):
+    pause = CHECKPOINTS["guarded, finished"]
+    STORIES["chat"].script(endpoint, pause["calls"])
+    graph = build_graph(checkpointer=unpack(pause["checkpoint"]))
+    stored = graph.get_state(THREAD).values["messages"]
+    result = graph.invoke({"messages": [("user", "now tidy it")]}, THREAD)
+    messages = graph.get_state(THREAD).values["messages"]
+    assert (len(stored), messages[:2], len(messages)) == (2, stored, 4)
+    assert (result["status"], result["checks"][0]["id"]) == ("verified", "C1")

@@ -10,7 +10,7 @@ from indict.models.source import ModelConfig, ModelSource
 from indict.schema.environment import Environment
 from indict.schema.limits import Limits
 from indict.schema.result import Role
-from indict.schema.state import Bench
+from indict.schema.state import SandboxInfo
 from indict.tools.knowledge import SearchConfig
 from indict.tools.sandbox import Project, Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
@@ -29,10 +29,10 @@ class Services:
     is_served: bool = False
     has_project: bool = False
 
-    async def bench(self, language: str) -> tuple[str, Bench]:
+    async def sandbox_info(self, language: str) -> tuple[str, SandboxInfo]:
         """The sandbox's name and what it offers. A run asks once, to keep its prompts stable."""
         found = await self.sandbox.abilities(language)
-        return found.sandbox, Bench(
+        return found.sandbox, SandboxInfo(
             problem=found.problem,
             toolchain=found.toolchain,
             packages=list(found.packages),

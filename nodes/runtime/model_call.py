@@ -10,12 +10,13 @@ from langchain_core.messages import BaseMessage
 from indict.models.endpoint import Endpoint
 from indict.models.errors import Overflow, Rejected, UnknownModel
 from indict.models.source import Ask, Reply
-from indict.nodes.briefing.room import ROOMS, Room
-from indict.nodes.services import Services
+from indict.nodes.briefing.limits import PROMPT_LIMITS, PromptLimits
+from indict.nodes.runtime.services import Services
+from indict.nodes.runtime.stopping import Stopped
 from indict.schema.errors import ServiceError
 from indict.schema.languages import TEXT
-from indict.schema.result import Role, Spend, Stop, Usage
-from indict.schema.state import State, Update, advance, plan_of
+from indict.schema.result import Role, Spend, Usage
+from indict.schema.state import State, advance, plan_of
 
 NOTHING_SPENT = Spend(model_calls=0, input_tokens=0, output_tokens=0, cached_tokens=0)
 
@@ -34,16 +35,6 @@ _EMBEDDED_CAPS: dict[Role, int] = {
 }
 
 
-class Stopped(Exception):
-    """The run cannot go on, and ends with its best draft."""
-
-    def __init__(self, stop: Stop, detail: str = "") -> None:
-        self.stop, self.detail = stop, detail
-
-    def update(self, state: State) -> Update:
-        return {"progress": advance(state, stop=self.stop, stop_detail=self.detail, guidance=None)}
-
-
 @dataclass(frozen=True)
 class Answer:
     reply: Reply
@@ -55,14 +46,17 @@ async def endpoint_of(state: State, services: Services, role: Role) -> Endpoint:
     return await services.models.endpoint(plan_of(state).model_for(role), role)
 
 
-async def ask(
+async def call_model(
     state: State,
     services: Services,
     role: Role,
-    compose: Callable[[Room], list[BaseMessage]],
+    compose: Callable[[PromptLimits], list[BaseMessage]],
     schema: dict[str, Any] | None = None,
 ) -> Answer:
-    """Raises Stopped where a draft can still be returned, and ServiceError where none can."""
+    """Send the role's model what `compose` writes, trimming it if it overflows the context.
+
+    Raises Stopped where a draft can still be returned, and ServiceError where none can.
+    """
     plan, usage = plan_of(state), state["usage"]
     # Budgets end a run with its best draft, so the first one is always written.
     seconds_left = plan.time_budget - usage["seconds"] if state["drafts"] else None
@@ -72,7 +66,7 @@ async def ask(
         raise Stopped("time")
     try:
         async with asyncio.timeout(seconds_left):
-            return await _ask_trimming(state, services, role, compose, schema)
+            return await _call_trimming(state, services, role, compose, schema)
     except TimeoutError:
         raise Stopped("time") from None
     except ServiceError as error:
@@ -84,11 +78,11 @@ async def ask(
         raise Stopped("outage", str(error)) from None
 
 
-async def _ask_trimming(
+async def _call_trimming(
     state: State,
     services: Services,
     role: Role,
-    compose: Callable[[Room], list[BaseMessage]],
+    compose: Callable[[PromptLimits], list[BaseMessage]],
     schema: dict[str, Any] | None,
 ) -> Answer:
     plan, trim, language = plan_of(state), state["progress"]["trim"], state["request"]["language"]
@@ -96,7 +90,7 @@ async def _ask_trimming(
     if services.is_served:
         cap = min(cap, services.limits.ceilings.max_tokens)
     while True:
-        messages = compose(ROOMS[trim])
+        messages = compose(PROMPT_LIMITS[trim])
         request = Ask(
             # Some servers count the cap against the context.
             max_tokens=max(cap >> trim, min(cap, 256)),
@@ -112,7 +106,7 @@ async def _ask_trimming(
             break
         except Overflow:
             trim += 1
-            if trim == len(ROOMS):
+            if trim == len(PROMPT_LIMITS):
                 raise
     estimate = (sum(len(message.text) for message in messages) + len(reply.text)) // 4
     tokens = state["progress"]["tokens"] + (reply.input_tokens + reply.output_tokens or estimate)

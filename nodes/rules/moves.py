@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from indict.nodes.rules.checks import numbered
 from indict.schema.evidence import Finding
 from indict.schema.result import Check, Critic
 
@@ -29,6 +30,7 @@ def add_checks(checks: list[Check], author: Critic, new: list[tuple[str, str]]) 
         names = (name if n == 1 else f"{name} ({n})" for n in count(1))
         checks.append(
             Check(
+                id="",
                 name=next(candidate for candidate in names if candidate not in taken),
                 origin=author,
                 kind="security" if author == "safety_critic" else "functional",
@@ -37,7 +39,7 @@ def add_checks(checks: list[Check], author: Critic, new: list[tuple[str, str]]) 
                 reason="",
             )
         )
-    return checks
+    return numbered(checks)
 
 
 def withdraw_checks(

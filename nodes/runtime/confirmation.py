@@ -2,7 +2,7 @@
 
 from langgraph.types import interrupt
 
-from indict.nodes.asking import Stopped
+from indict.nodes.runtime.stopping import Stopped
 from indict.schema.state import State, plan_of, program
 
 

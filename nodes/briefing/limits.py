@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Room:
+class PromptLimits:
     # In characters, but for `checks`: how many failing checks are shown with their code.
     tests: int
     memory: int
@@ -15,8 +15,8 @@ class Room:
 
 
 # Each overflow of the model's context moves a run one row down.
-ROOMS = (
-    Room(tests=8000, memory=2000, transcript=16_000, entry=3000, guidance=4000, checks=2),
-    Room(tests=2000, memory=0, transcript=3000, entry=900, guidance=1200, checks=0),
-    Room(tests=400, memory=0, transcript=0, entry=250, guidance=400, checks=0),
+PROMPT_LIMITS = (
+    PromptLimits(tests=8000, memory=2000, transcript=16_000, entry=3000, guidance=4000, checks=2),
+    PromptLimits(tests=2000, memory=0, transcript=3000, entry=900, guidance=1200, checks=0),
+    PromptLimits(tests=400, memory=0, transcript=0, entry=250, guidance=400, checks=0),
 )

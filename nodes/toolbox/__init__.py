@@ -1,0 +1,1 @@
+"""The tools that models may query, and how a query is answered."""
