@@ -44,10 +44,11 @@ _SETTINGS = frozenset(
         ".yml",
     }
 )
-# A value with both letters and digits, so that "password": "Your password" is no secret.
+# A value has both letters and digits and is no version, unlike "password": "Your password".
 _PASSWORD = re.compile(
     rb"(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"
     rb"[\"']? ?[:=] ?[\"']?"
+    rb"(?!\d+\.\d+\.)"
     rb"(?=[^\s\"']{0,200}\d)(?=[^\s\"']{0,200}[a-z])[^\s\"'$<{%^~][^\s\"']{7,200}[\"']?,?\r?$"
     rb"|\b[a-z+]{2,20}://[\w.-]{1,100}:[^\s@/$<{%]{4,200}@"
 )

@@ -35,8 +35,6 @@ def furnish(
     node_modules = find_node_modules(root, _outside_node_modules(folders)) if root else {}
 
     python = lend_python(tree, place, lender, foreign)
-    if not any(path.endswith(".py") for path in paths):
-        python = Offer(python.layout)
     offer = Offer(OFFLINE | _files(tree, named.paths, place)) | python
     if can_borrow:
         node = lend_node_modules(node_modules, root, place)

@@ -21,6 +21,8 @@ from indict.tools.sandbox.backend import (
 )
 from indict.tools.sandbox.backends import choose_backend
 from indict.tools.sandbox.languages import TOOLCHAINS
+from indict.tools.sandbox.layout import WORK, Layout
+from indict.tools.sandbox.lending.node import copy_node_modules, lend_node_modules, package_names
 from indict.tools.sandbox.observations import first_errors, relative, with_assertion
 from indict.tools.sandbox.outcomes import (
     NO_NETWORK,
@@ -122,6 +124,8 @@ class Sandbox:
                 )
             title = toolchain.title.format(version=version[0])
             packages = re.findall(r"^package (\S+)$", output, re.MULTILINE)
+            if self._backend:
+                packages += (await self._node_packages(toolchain, self._backend))[1]
         except SandboxUnavailable as error:
             problem = str(error)
         name = self._backend.name if self._backend else "none"
@@ -211,13 +215,28 @@ class Sandbox:
 
     def _source(self, toolchain: Toolchain, code: str) -> Source:
         project = self._project or Project(toolchain.file, {})
-        replaced = (project.draft_path, project.tests_path)
+        path = project.draft_path or toolchain.file
+        replaced = (path, project.tests_path)
         return Source(
             code=_encodable(code),
-            path=PurePosixPath(project.draft_path),
+            path=PurePosixPath(path),
             others={path: data for path, data in project.files.items() if path not in replaced},
             tests_path=PurePosixPath(project.tests_path) if project.tests_path else None,
         )
+
+    async def _node_packages(
+        self, toolchain: Toolchain, backend: Backend
+    ) -> tuple[Layout | None, list[str]]:
+        """How a single file's box gets the node_modules around it, and the packages in them."""
+        project = self._project
+        if not (project and project.node_modules and "node" in toolchain.programs):
+            return None, []
+        found = project.node_modules
+        if backend.name == "e2b":
+            layout = await asyncio.to_thread(copy_node_modules, found, WORK)
+        else:
+            layout = (await asyncio.to_thread(lend_node_modules, found, project.root, WORK)).layout
+        return layout, await asyncio.to_thread(package_names, found) if layout else []
 
     def _shell_of(self, backend: Backend) -> Shell:
         self._shell = self._shell or Shell(backend, self._config.python)
@@ -226,8 +245,10 @@ class Sandbox:
     @asynccontextmanager
     async def _open(self, toolchain: Toolchain, files: Mapping[str, bytes]) -> AsyncIterator[Box]:
         try:
-            async with self._turn() as backend, backend.open(files, toolchain.programs) as box:
-                yield box
+            async with self._turn() as backend:
+                layout, _ = await self._node_packages(toolchain, backend)
+                async with backend.open(files, toolchain.programs, layout) as box:
+                    yield box
         except MissingProgram as error:
             remedy = f"Install it ({toolchain.install}), or use a sandbox image that has it."
             raise SandboxUnavailable(f"{error}. {remedy}") from error

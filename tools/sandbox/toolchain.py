@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 # Our own files in the sandbox's folder. Observations leave out the frames that lie in it.
 HARNESS = "_indict"
@@ -16,11 +16,16 @@ NEVER = r"(?!)"
 class Project:
     """The files around a draft."""
 
-    # Where each draft is laid, relative, such as "app/upload.py".
-    draft_path: str
+    # Where each draft is laid, relative, such as "app/upload.py". None: the language's usual name.
+    draft_path: str | None
     files: Mapping[str, bytes]
     # The test file's own place, so that it finds its conftest.py and data files.
     tests_path: str | None = None
+    # Where the files came from, and the node_modules folders that are lent, by their places.
+    root: Path | None = None
+    node_modules: Mapping[str, Path] = field(default_factory=dict)
+    # Files that were not copied because they hold secrets.
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ START = (
     "import base64, pathlib, sys; "
     "pathlib.Path('/tmp/warden.zip').write_bytes(base64.b64decode(sys.stdin.buffer.readline())); "
     "sys.path.append('/tmp/warden.zip'); print('{}', flush=True); "
-    "from warden.serve import in_container; in_container('/tmp/indict')"
+    "from warden.serve import in_container; in_container('/tmp/indict-box')"
 )
 
 CONFINEMENT = (

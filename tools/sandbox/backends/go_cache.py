@@ -8,12 +8,13 @@ import hashlib
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 from filelock import FileLock
 
 from indict.schema.cache import cache_folder
-from indict.tools.sandbox.backends.exposure import Exposure
+from indict.tools.sandbox.backends.exposure import PROGRAM_FOLDERS, Exposure
 
 # With what they import, most of the library.
 PACKAGES = (
@@ -25,26 +26,36 @@ BUILD_SECONDS = 240
 YEAR_2100 = 4_102_444_800
 
 
-def go_cache(go: str) -> Exposure:
-    """Empty where it is not needed or cannot be made: builds are then slower, no more."""
+def go_cache(go: str, *, for_tests: bool = False) -> Exposure:
+    """Empty where it is not needed or cannot be made: builds are then slower, no more.
+
+    A project's `go test` needs another, since it uses cgo and vets every package that it imports.
+    """
     try:
         base = cache_folder("go")
         identity = _run(go, "off", "env", "GOVERSION", "GOROOT")
-        if re.match(rb"go1\.1\d\b", identity):
+        if re.match(rb"go1\.1\d\b", identity) and not for_tests:
             return Exposure()
-        home = base / hashlib.sha256(identity).hexdigest()[:16]
+        home = base / (hashlib.sha256(identity).hexdigest()[:16] + ("-tests" if for_tests else ""))
         base.mkdir(parents=True, exist_ok=True)
         with FileLock(base / "lock", timeout=BUILD_SECONDS):
             if not home.exists():
-                _build(go, home)
+                _build(go, home, for_tests)
     except (OSError, RuntimeError, subprocess.SubprocessError):
         return Exposure()
     return Exposure([str(home)], links={"home/go": str(home)})
 
 
-def _build(go: str, home: Path) -> None:
+def _build(go: str, home: Path, for_tests: bool) -> None:
     unfinished = home.with_suffix(".unfinished")
-    _run(go, f"{unfinished}/.cache/go-build", "build", *PACKAGES)
+    cache = f"{unfinished}/.cache/go-build"
+    if for_tests:
+        with tempfile.TemporaryDirectory() as folder:
+            imports = "".join(f'import _ "{name}"\n' for name in PACKAGES)
+            Path(folder, "all_test.go").write_text(f"package all\n{imports}")
+            _run(go, cache, "test", f"{folder}/all_test.go", cgo=True)
+    else:
+        _run(go, cache, "build", *PACKAGES)
     for entry in unfinished.glob(".cache/go-build/*/*"):
         os.utime(entry, (YEAR_2100, YEAR_2100))
     # Each box must write this for itself.
@@ -52,9 +63,10 @@ def _build(go: str, home: Path) -> None:
     unfinished.rename(home)
 
 
-def _run(go: str, cache: str, *arguments: str) -> bytes:
+def _run(go: str, cache: str, *arguments: str, cgo: bool = False) -> bytes:
     # With no HOME, Go reads no settings and keeps no telemetry.
-    env = {"GOCACHE": cache, "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
+    env = {"GOCACHE": cache, "GOTOOLCHAIN": "local"}
+    env |= {"PATH": ":".join(PROGRAM_FOLDERS)} if cgo else {"CGO_ENABLED": "0"}
     return subprocess.run(
         [go, *arguments],
         stdin=subprocess.DEVNULL,

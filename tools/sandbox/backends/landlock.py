@@ -7,12 +7,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from indict.tools.sandbox.backend import Box, MissingProgram
+from indict.tools.sandbox.backend import Box
 from indict.tools.sandbox.backends import exposure
 from indict.tools.sandbox.backends.exposure import Exposure
 from indict.tools.sandbox.backends.go_cache import go_cache
@@ -29,7 +29,6 @@ class LandlockBackend:
     def __init__(self, python: Exposure, *, namespaces: bool) -> None:
         self.namespaces = namespaces
         self._programs = {"python3": python}
-        self._build_tools: Exposure | None = None
 
     def open(
         self, files: Mapping[str, bytes], programs: Sequence[str], layout: Layout | None = None
@@ -49,12 +48,10 @@ class LandlockBackend:
         exposed = exposure.system() | Exposure(layout.borrowed())
         for name in programs:
             exposed |= self._program(name)
-        for name in layout.cached:
-            with suppress(MissingProgram):
-                exposed |= self._program(name)
         if layout.project:
-            self._build_tools = self._build_tools or find_build_tools()
-            exposed |= self._build_tools
+            exposed |= find_build_tools()
+            if "go" in layout.cached and (go := exposed.links.get("bin/go")):
+                exposed |= go_cache(go, for_tests=True)
         project = layout.copied.source if layout.copied else None
         root = os.path.join(
             os.path.realpath(tempfile.gettempdir()), f"indict-{secrets.token_hex(8)}"

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from indict.tools.sandbox.backend import MissingProgram
@@ -69,6 +70,11 @@ BUILD_TOOLS = {
 
 def find_build_tools() -> Exposure:
     """Those that the host has."""
+    return _build_tools(*map(os.environ.get, ("PATH", "HOME", "RUSTUP_HOME")))
+
+
+@cache
+def _build_tools(*_variables: str | None) -> Exposure:
     exposed = Exposure()
     for name, companions in BUILD_TOOLS.items():
         with suppress(MissingProgram):

@@ -15,6 +15,8 @@ from indict.tools.sandbox.lending.offer import Offer
 # Java finds its home folder in /etc/passwd and ignores TMPDIR. It echoes this variable.
 JAVA_ECHO = r"(?m)^Picked up JAVA_TOOL_OPTIONS: .*\n"
 
+_DEBIAN_MAVEN = Path("/usr/share/maven-repo")
+
 OFFLINE = Layout(
     env={
         "CARGO_HOME": f"{BOX}/{HOME}/.cargo",
@@ -36,8 +38,8 @@ OFFLINE = Layout(
     },
     texts={
         # Maven before 3.9 takes no options from the environment, but its script reads this file.
-        f"{HOME}/.mavenrc": 'set -- "$@" --global-settings "$HOME/.m2/offline.xml"\n',
-        f"{HOME}/.m2/offline.xml": "<settings><offline>true</offline></settings>\n",
+        f"{HOME}/.mavenrc": 'set -- "$@" --offline --global-settings "$HOME/.m2/none.xml"\n',
+        f"{HOME}/.m2/none.xml": "<settings/>\n",
     },
 )
 
@@ -90,16 +92,16 @@ def _maven(tree: Tree) -> Offer:
         r"<localRepository>\s*(.+?)\s*</", settings
     )
     path = named[1].replace("${user.home}", str(_home())) if named else _home() / ".m2/repository"
-    # A project's own setting wins, but it could name any folder, so only Debian's is lent for it.
+    # A project's own setting wins, but it could name any folder, so it must name a repository.
     own = b" ".join(tree.read(f".mvn/{name}.config", 10_000) or b"" for name in ("maven", "jvm"))
-    if re.search(rb"-Dmaven\.repo\.local=/usr/share/maven-repo\b", own):
-        path = _DEBIAN_MAVEN
+    asked = re.search(r"-Dmaven\.repo\.local=(/[^\s\0]+)", os.fsdecode(own))
+    if asked and os.path.isdir(f"{asked[1]}/org/apache/maven/plugins"):
+        path = asked[1]
     repository = _real(path)
     if not repository.is_dir():
         return Offer()
-    readable = [str(repository)]
-    if repository == _DEBIAN_MAVEN:
-        readable.append("/usr/share/java")
+    # Debian's is made of links to the system's libraries, so an image must have its own.
+    readable = [] if repository == _DEBIAN_MAVEN else [str(repository)]
     # Without the user's settings, Maven would refuse whatever came from a mirror that they name.
     untracked = "-Daether.enhancedLocalRepository.trackingFilename=_untracked"
     link = f"{HOME}/.m2/repository"
@@ -122,7 +124,6 @@ def _text(path: Path) -> str:
         return ""
 
 
-_DEBIAN_MAVEN = Path("/usr/share/maven-repo")
 _LENDERS: dict[str, Callable[[Tree], Offer]] = {
     "go.mod": _go,
     "Cargo.toml": _cargo,

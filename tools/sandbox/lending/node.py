@@ -12,6 +12,8 @@ from indict.tools.sandbox.lending.offer import Offer, with_names
 NAME = "node_modules"
 # Tools write these anew. The user's own were built from the original, and from their variables.
 _LEFT_OUT = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".npmrc")
+_MOST_COPIED_BYTES = 50_000_000
+_MOST_COPIED_FILES = 5000
 
 
 def find_node_modules(root: Path, folders: Iterable[str]) -> dict[str, Path]:
@@ -33,6 +35,7 @@ def lend_node_modules(found: Mapping[str, Path], root: Path | None, place: str) 
     loans, links, shared = [], {}, []
     for path, source in found.items():
         if root and source != root / path:
+            # It lies elsewhere, and is shown as a link.
             inside = source.is_relative_to(root) and source.relative_to(root).as_posix() in found
             links[f"{place}/{path}"] = _in_box(source, root, place) if inside else str(source)
             shared.append(str(source))
@@ -49,6 +52,23 @@ def lend_node_modules(found: Mapping[str, Path], root: Path | None, place: str) 
     layout = Layout(loans=loans, links=links, readable=shared, path=bins)
     title = f"{NAME} in {len(found)} places" if len(found) > 1 else next(iter(found))
     return Offer(layout, [with_names(title, package_names(found))])
+
+
+def copy_node_modules(found: Mapping[str, Path], place: str) -> Layout | None:
+    """For a box on another machine, which can borrow nothing. None if they are too large."""
+    files, room = {}, _MOST_COPIED_BYTES
+    for path, source in found.items():
+        for folder, subfolders, names in os.walk(source):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            for file in (Path(folder, name) for name in names if not name.startswith(".")):
+                if file.is_file() and not file.is_symlink():
+                    room -= file.stat().st_size
+                    if room < 0 or len(files) >= _MOST_COPIED_FILES:
+                        return None
+                    files[f"{place}/{path}/{file.relative_to(source).as_posix()}"] = (
+                        file.read_bytes()
+                    )
+    return Layout(files=files)
 
 
 def package_names(found: Mapping[str, Path]) -> list[str]:

@@ -33,6 +33,8 @@ class Copy:
 
     # From the folder that it is installed in, such as "jinja2" or "zope/event".
     name: str
+    # The same, but for a compiled module the name of its source.
+    source: str
     # Its place in the project, from the folder above the root. None if it has none there.
     original: str | None
 
@@ -78,10 +80,17 @@ class OwnPackages:
         self._source_folders |= {f"{folder_name}/src", f"{folder_name}/lib"}
 
     def is_own(self, distribution: Distribution) -> bool:
+        return self.folder_of(distribution) is not None
+
+    def folder_of(self, distribution: Distribution) -> str | None:
+        """The project's folder that it is built from, if there is one."""
         origin = installed_from(distribution)
-        if origin and self._root and Path(os.path.realpath(origin)) == self._root:
-            return True
-        return canonical(name_of(distribution)) in self.declared
+        real = origin and Path(os.path.realpath(origin))
+        if real and self._root and real.is_relative_to(self._root):
+            folder = str(PurePosixPath(self._top, real.relative_to(self._root)))
+            if folder in self._source_folders:
+                return folder
+        return self.declared.get(canonical(name_of(distribution)))
 
     def copies(self, folder: Path, distributions: Iterable[Distribution] = ()) -> list[Copy]:
         """Those in a folder of Python's search path, which holds `distributions`."""
@@ -91,7 +100,9 @@ class OwnPackages:
 
     def _copies(self, folder: Path, parent: str, claimed: set[str]) -> Iterator[Copy]:
         for entry in sorted((folder / parent).iterdir()):
-            name, stem = parent + entry.name, entry.name.removesuffix(".py")
+            name, stem = parent + entry.name, entry.name.partition(".")[0]
+            if entry.suffix not in ("", ".py", ".so"):
+                continue
             is_own = name in claimed
             if not stem.isidentifier() or stem == "__pycache__" or "editable" in stem:
                 continue
@@ -100,10 +111,11 @@ class OwnPackages:
             if entry.is_dir() and not (entry / "__init__.py").exists():
                 # A namespace, which other distributions may share.
                 yield from self._copies(folder, f"{name}/", claimed)
-            elif entry.is_dir() or entry.suffix == ".py":
-                original = self._original(entry, name, is_own)
+            else:
+                source = name if entry.is_dir() else f"{parent}{stem}.py"
+                original = self._original(entry, source, is_own)
                 if original or is_own:
-                    yield Copy(name, original)
+                    yield Copy(name, source, original)
 
     def _original(self, installed: Path, name: str, is_own: bool) -> str | None:
         modules = [""]
@@ -123,8 +135,10 @@ class OwnPackages:
             usual = self._is_in_source_folder(path, name)
             if not usual and f"{above}/__init__.py" in self._modules:
                 continue  # A vendored copy, which is imported by another name.
-            if is_own or (usual and installed.is_dir()):
+            if is_own or (usual and f"{path}/__init__.py" in self._modules):
                 return path
+            if installed.is_dir() and f"{path}/__init__.py" not in self._modules:
+                continue  # A mere folder of that name.
             if 2 * votes[path] >= len(modules) and (usual or not _SAMPLES.search(path)):
                 return path
         # setuptools can install a folder under another name.

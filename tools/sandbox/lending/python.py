@@ -33,6 +33,7 @@ from indict.tools.sandbox.lending.own_packages import (
 
 VENV = "tools/python"
 _SHEBANG = f"#!{BOX}/{VENV}/bin/python\n"
+_OTHER_MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "pom.xml", "composer.json")
 _PYTEST = "import sys\nfrom pytest import console_main\nsys.exit(console_main())\n"
 _ENTRY_POINT = """import sys
 from {module} import {first}
@@ -94,9 +95,18 @@ def lend_python(
     where = Path(lender.venv or lender.prefix)
     if tree.root and where.is_relative_to(tree.root):
         where = where.relative_to(tree.root)
-    title = "indict's own Python environment" if lender.venv == sys.prefix else None
-    phrase = with_names(title or f"the Python environment {where}", venv.names)
-    return Offer(layout, [phrase], warnings)
+        # Commands and makefiles often call .venv/bin/python.
+        paths = (*tree.on_disk, *tree.changes)
+        if where.parts and not any(f"{path}/".startswith(f"{where}/") for path in paths):
+            layout |= Layout(links={f"{place}/{where}": f"{BOX}/{VENV}"})
+    names = sorted(venv.names, key=lambda name: (name != "pytest", name))
+    if lender.venv != sys.prefix or not where.is_absolute():
+        return Offer(layout, [with_names(f"the Python environment {where}", names)], warnings)
+    # Ours is worth a mention only where Python may be written.
+    is_other = any(name in tree for name in _OTHER_MANIFESTS)
+    if is_other and not any(path.endswith(".py") for path in tree.on_disk):
+        return Offer(layout)
+    return Offer(layout, [with_names("indict's own Python environment", names)])
 
 
 class _Venv:
@@ -116,9 +126,11 @@ class _Venv:
         self._texts = {
             f"{VENV}/pyvenv.cfg": f"home = {os.path.dirname(runner.executable)}\n"
             f"include-system-site-packages = {str(has_own_packages).lower()}\n",
+            f"{VENV}/bin/activate": "# It is active already.\n",
         }
         programs = ("python", "python3", f"python{runner.version}")
         self._links = {f"{VENV}/bin/{name}": runner.executable for name in programs}
+        self._namespaces: set[str] = set()
         self._readable: list[str] = []
         # Folders of the box that Python must search, and the host's folders that they stand for.
         self._search: list[str] = []
@@ -175,13 +187,13 @@ class _Venv:
 
     def _add_distribution(self, distribution: Distribution) -> None:
         name, origin = canonical(name_of(distribution)), installed_from(distribution)
-        if not self._own.is_own(distribution):
+        if (folder := self._own.folder_of(distribution)) is None:
             self.names.append(name.replace("_", "-"))
             if re.search(r"\.so,", distribution.read_text("RECORD") or ""):
                 self.compiled.append(self.names[-1])
         elif origin:
             # It may have been installed from another checkout, or by another path to this one.
-            self._checkouts.setdefault(str(origin), self._own.declared.get(name, self._top))
+            self._checkouts.setdefault(str(origin), folder)
         with suppress(ValueError, TypeError, AttributeError):
             for script in distribution.entry_points.select(group="console_scripts"):
                 if re.fullmatch(r"\w[\w.+-]*", script.name) and not script.name.startswith(
@@ -222,11 +234,6 @@ class _Venv:
         if not line.strip() or line.startswith(("#", "import ", "import\t")):
             return self._in_box(line)
         folder = Path(os.path.realpath(site / line.rstrip()))
-        if (
-            folder.suffix == ".egg"
-            and canonical(folder.name.partition("-")[0]) in self._own.declared
-        ):
-            return ""
         copies = self._own.copies(folder) if folder.is_dir() else []
         if (moved := self._in_box(str(folder))) != str(folder):
             # The folder may be one that git ignores, such as setuptools' tree of links.
@@ -239,7 +246,8 @@ class _Venv:
             return moved
         for copy in copies:
             self._redirect(copy)
-        if copies:
+        egg = canonical(folder.name.partition("-")[0]) if folder.suffix == ".egg" else None
+        if copies or egg in self._own.declared:
             return ""
         if self._venv and folder.is_relative_to(self._venv) and self._venv != self._tree.root:
             self._readable.append(str(folder))
@@ -269,9 +277,9 @@ class _Venv:
         if copy.original is None:
             return
         original = f"{BOX}/{self._above}/{copy.original}"
-        if not original.endswith(f"/{copy.name}"):
-            self._link(copy.name, original)
-        elif (folder := original.removesuffix(f"/{copy.name}")) not in self._search:
+        if not original.endswith(f"/{copy.source}"):
+            self._link(copy.source, original)
+        elif (folder := original.removesuffix(f"/{copy.source}")) not in self._search:
             self._search.append(folder)
 
     def _search_the_projects_sources(self) -> None:
@@ -291,10 +299,11 @@ class _Venv:
 
     def _link(self, name: str, target: str) -> None:
         """The first folder that has a name keeps it, as on Python's own search path."""
-        place = f"{self._site}/{name}"
-        if not any(str(parent) in self._links for parent in Path(place).parents) and not any(
-            path.startswith(f"{place}/") for path in self._links
-        ):
+        place, top = f"{self._site}/{name}", name.partition("/")[0]
+        if top != name and f"{self._site}/{top}" not in self._links:
+            self._namespaces.add(top)
+            self._links.setdefault(place, target)
+        elif top == name and name not in self._namespaces:
             self._links.setdefault(place, target)
 
 

@@ -59,3 +59,8 @@ def broken_landlock(monkeypatch):
 @pytest.fixture
 def no_engine(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
+
+
+@pytest.fixture
+def no_active_venv(monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import threading
 from dataclasses import replace
 
@@ -11,8 +12,11 @@ from blockbuster import blockbuster_ctx
 from indict.tools.sandbox.backend import Command, SandboxConfig, SandboxUnavailable
 from indict.tools.sandbox.backends import choose_backend, probe_backends
 from indict.tools.sandbox.backends.e2b import E2BBackend
+from indict.tools.sandbox.backends.lent_python import describe
+from indict.tools.sandbox.project_box import furnish
 from tests.tools.sandbox.backends import sites
 from tests.tools.sandbox.backends.e2b_stand_in import StandIn
+from tests.tools.sandbox.backends.projects import make_tree
 
 pytestmark = pytest.mark.usefixtures("nothing_chosen")
 
@@ -104,9 +108,8 @@ def test_the_probe_pays_for_a_machine_only_when_e2b_is_chosen(service, config, n
     assert service.killed == ["box1"]
 
 
-def test_what_is_sent_to_a_machine_really_runs_the_program(service, config):
+def played(service):
     """The recorded files and commands are played in a container, which stands for the machine."""
-    asyncio.run(use(config))
     files, script = {}, ""
     for step, (command, uploads) in enumerate(service.commands):
         for number, (path, data) in enumerate(uploads.items()):
@@ -119,4 +122,34 @@ def test_what_is_sent_to_a_machine_really_runs_the_program(service, config):
             return await box.run(Command(["sh", "-ec", script], 30))
 
     reply = json.loads(asyncio.run(play()).stdout.splitlines()[-1])
-    assert (reply["stdout"], reply["exit_code"]) == ("42\n", 0)
+    return reply["stdout"], reply["exit_code"]
+
+
+def test_what_is_sent_to_a_machine_really_runs_the_program(service, config):
+    asyncio.run(use(config))
+    assert played(service) == ("42\n", 0)
+
+
+async def use_project(config, tree, command):
+    offer = furnish(tree, None, describe(sites.SYSTEM_PYTHON), can_borrow=False)
+    async with E2BBackend(config).open({}, [], offer.layout) as box:
+        await box.run(Command(["sh", "-c", command], 30))
+    return offer
+
+
+def test_a_small_project_is_sent_whole_and_its_dependencies_are_not(service, config, tmp_path):
+    tracked = {"run": "#!/bin/sh\ncat lib/a; ls", "lib/a": "original\n"}
+    tree = make_tree(tmp_path, tracked, {"prod.env": "", "node_modules/a/index.js": ""})
+    offer = asyncio.run(use_project(config, tree.changed({"lib/a": b"draft\n"}), "./run"))
+    assert played(service) == ("draft\nlib\nrun\n", 0)
+    assert "E2B cannot borrow a virtualenv, node_modules" in offer.warnings[0]
+
+
+def test_a_large_project_or_a_loan_is_refused_before_a_machine_starts(service, config, tmp_path):
+    tree = make_tree(tmp_path / "shop", {"large": ""})
+    with pytest.raises(SandboxUnavailable, match=r"E2B cannot borrow .*/data"):
+        asyncio.run(use_project(config, replace(tree, lent=(tmp_path / "data",)), "true"))
+    os.truncate(tmp_path / "shop/large", 51 * 10**6)
+    with pytest.raises(SandboxUnavailable, match="no project over 50 MB"):
+        asyncio.run(use_project(config, tree, "true"))
+    assert service.created == []

@@ -109,6 +109,16 @@ python3 -c "import os; os.fchmod(os.open('$package', os.O_RDONLY), 0o777)" && ec
     assert bare.split() == [b"imported", b"read", b"wrote", b"opened"]
 
 
+def test_a_lent_files_attributes_cannot_be_set(project):
+    # FS_IOC_GETFLAGS, and then FS_IOC_SETFLAGS with the same flags.
+    code = "import fcntl, only_theirs; file = open(only_theirs.__file__); print('opened'); "
+    code += "fcntl.ioctl(file, 0x40086602, fcntl.ioctl(file, 0x80086601, bytes(8)))"
+    done = shell(sites.landlock(python=str(project)), f'python3 -c "{code}"')
+    assert done.stdout == "opened\n" and "Operation not permitted" in done.stderr
+    bare = subprocess.run([project / "bin/python", "-c", code], capture_output=True)
+    assert b"not permitted" not in bare.stderr
+
+
 def test_a_shim_in_the_home_folder_exposes_only_the_installation(tmp_path, monkeypatch):
     node = tmp_path / ".versions/node"
     write(node / "include/node/node.h", "")

@@ -74,6 +74,7 @@ def _become_warden(
 def _seal(root: str) -> None:
     privileges.drop_capabilities()
     privileges.keep_sockets_within(root)
+    privileges.forbid_file_attributes()
 
 
 def _lay_out(tools: str, files: dict[str, str], links: dict[str, str]) -> None:

@@ -74,21 +74,16 @@ class Furnisher:
         wanted = {*paths, *lent}
         parents = _parents(wanted)
         hidden = [f"{folder}/{path}" for folder, paths in lent.items() for path in paths]
-        top = os.stat(source)
+        device = os.stat(source).st_dev
         for path, entry in _entries(source, "", parents.difference(lent)):
-            if entry.is_dir(follow_symlinks=False):
-                if path not in parents and path not in lent:
-                    hidden.append(path)
-                    continue
-                # An overlay shows no other file system, and cannot write another user's files.
-                info = entry.stat(follow_symlinks=False)
-                if (info.st_dev, info.st_uid) != (top.st_dev, os.geteuid()):
-                    return False
-            elif path not in wanted:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if not (path in parents or path in lent if is_folder else path in wanted):
                 hidden.append(path)
             elif entry.is_symlink():
                 self._copy(source, place, path)
-        return top.st_uid == os.geteuid() and self._mount(source, place, hidden)
+            elif not _can_be_overlaid(entry.stat(), device):
+                return False
+        return self._mount(source, place, hidden)
 
     def _copy(self, source: str, place: str, path: str) -> None:
         original = f"{source}/{path}"
@@ -103,21 +98,22 @@ class Furnisher:
 
     def _lend(self, source: str, place: str, hidden: list[str], opened: list[str]) -> None:
         self._folder(f"{self._root}/{place}")
+        for path in {*opened, *_parents(hidden)}:
+            folder = f"{source}/{path}"
+            if os.path.isdir(folder) and os.path.realpath(folder) == folder:
+                self._folder(f"{self._root}/{place}/{path}")
         if not (self._can_mount and self._mount(source, place, hidden)):
-            self._link_entries(source, place, "", {*hidden}, {*opened, *_parents(hidden)})
+            self._link_entries(source, place, "", {*hidden})
 
-    def _link_entries(
-        self, source: str, place: str, folder: str, hidden: set[str], opened: set[str]
-    ) -> None:
+    def _link_entries(self, source: str, place: str, folder: str, hidden: set[str]) -> None:
         for path, entry in _entries(source, folder, ()):
             target = f"{place}/{path}"
             if path in hidden:
                 continue
             if entry.is_symlink():
                 self.link(target, os.readlink(entry.path))
-            elif entry.is_dir() and (path in opened or f"{self._root}/{target}" in self._folders):
-                self._folder(f"{self._root}/{target}")
-                self._link_entries(source, place, path + "/", hidden, opened)
+            elif entry.is_dir() and f"{self._root}/{target}" in self._folders:
+                self._link_entries(source, place, path + "/", hidden)
             else:
                 self.link(target, entry.path)
 
@@ -159,6 +155,13 @@ def _is_large(source: str, paths: list[str]) -> bool:
         return True
     present = filter(os.path.lexists, (f"{source}/{path}" for path in paths))
     return sum(os.lstat(path).st_size for path in present) >= OVERLAY_FROM_BYTES
+
+
+def _can_be_overlaid(info: os.stat_result, device: int) -> bool:
+    """An overlay shows no other file system, and cannot change what another owner has."""
+    user = os.geteuid()
+    same_group = user == 0 or info.st_gid == os.getegid()
+    return (info.st_dev, info.st_uid) == (device, user) and same_group
 
 
 def _parents(paths: Collection[str]) -> set[str]:

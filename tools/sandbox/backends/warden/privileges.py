@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import fcntl
 import os
 import struct
@@ -14,6 +15,12 @@ CAPABILITY_VERSION_3, CAP_DAC_READ_SEARCH = 0x20080522, 2
 PR_SET_NO_NEW_PRIVS = 38
 LANDLOCK_CREATE_RULESET, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF = 444, 445, 446
 LANDLOCK_MAKE_SOCK, LANDLOCK_REFER, LANDLOCK_PATH_BENEATH = 1 << 9, 1 << 13, 1
+PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
+SECCOMP_RET_ERRNO, SECCOMP_RET_ALLOW = 0x50000, 0x7FFF0000
+BPF_LOAD, BPF_JUMP_IF_EQUAL, BPF_RETURN = 0x20, 0x15, 0x06
+IOCTL = {"x86_64": 16, "aarch64": 29, "riscv64": 29}
+# FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR and FS_IOC_ENABLE_VERITY work on a file opened for reading.
+FILE_ATTRIBUTE_IOCTLS = (0x40086602, 0x401C5820, 0x40806685)
 
 
 def enter_namespaces(shared_memory: str) -> None:
@@ -57,6 +64,26 @@ def keep_sockets_within(folder: str) -> None:
     _call("syscall", LANDLOCK_RESTRICT_SELF, ruleset, 0)
     os.close(beneath)
     os.close(ruleset)
+
+
+def forbid_file_attributes() -> None:
+    """In the kernel, and not by a rule of ours, because Python calls ioctl for every file it opens.
+
+    sandlock's own filter ends a program that makes another architecture's calls.
+    """
+    count = len(FILE_ATTRIBUTE_IOCTLS)
+    # Each step is an operation, how many steps to skip if it holds and if not, and its operand.
+    steps = [
+        (BPF_LOAD, 0, 0, 0),  # The call's number.
+        (BPF_JUMP_IF_EQUAL, 0, count + 1, IOCTL[os.uname().machine]),
+        (BPF_LOAD, 0, 0, 24),  # The low half of its second argument.
+        *((BPF_JUMP_IF_EQUAL, count - n, 0, one) for n, one in enumerate(FILE_ATTRIBUTE_IOCTLS)),
+        (BPF_RETURN, 0, 0, SECCOMP_RET_ALLOW),
+        (BPF_RETURN, 0, 0, SECCOMP_RET_ERRNO | errno.EPERM),
+    ]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    program = struct.pack("HP", len(steps), ctypes.addressof(code))
+    _call("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, program, 0, 0)
 
 
 def _call(name: str, *arguments: object) -> int:

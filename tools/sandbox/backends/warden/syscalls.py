@@ -20,8 +20,6 @@ from sandlock import ExceptionPolicy, Handler, HandlerCtx, NotifAction
 AF_UNIX, AF_INET, AF_INET6 = 1, 2, 10
 AT_FDCWD, AT_SYMLINK_NOFOLLOW = -100, 0x100
 SA_RESTART = 0x10000000
-# FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR and FS_IOC_ENABLE_VERITY work on a file opened for reading.
-FILE_ATTRIBUTE_IOCTLS = {0x40086602, 0x401C5820, 0x40806685}
 
 # Returns the call's result, or None to let the kernel carry it out. Raises OSError to refuse it.
 Decide = Callable[[HandlerCtx], "int | None"]
@@ -45,7 +43,6 @@ def rules(folder: str, private_network: bool) -> list[tuple[str, Rule]]:
     files = _Metadata(folder)
     table: dict[str, Decide] = {
         "socket": partial(_socket, private_network),
-        "ioctl": _ioctl,
         "rt_sigaction": _restart_after_sigchld,
         "fchmod": lambda call: files.chmod(call, call.args[0], 0, call.args[1]),
         "fchmodat": lambda call: files.chmod(call, *call.args[:3]),
@@ -94,11 +91,6 @@ def _socket(private_network: bool, call: HandlerCtx) -> None:
     family = _int(call.args[0])
     if family != AF_UNIX and not (private_network and family in (AF_INET, AF_INET6)):
         raise _refusal(errno.ENETDOWN)
-
-
-def _ioctl(call: HandlerCtx) -> None:
-    if call.args[1] & 0xFFFFFFFF in FILE_ATTRIBUTE_IOCTLS:
-        raise _refusal(errno.EPERM)
 
 
 def _restart_after_sigchld(call: HandlerCtx) -> None:
