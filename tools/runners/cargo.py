@@ -28,6 +28,7 @@ _TEST = re.compile(r"^test (.+?) \.\.\. (.*?)(?=^test |\Z)", re.MULTILINE | re.D
 _VERDICT = re.compile(r"(ok|FAILED|ignored(?:, .*)?)\s*\Z")
 _OUTCOMES: dict[str, CheckOutcome] = {"ok": "passed", "FAILED": "failed"}
 _MODE = re.compile(r" - (should panic|compile fail|compile)$")
+_BACKTRACE = re.compile(r"^stack backtrace:\n(?: .*\n?)*", re.MULTILINE)
 _LINE = re.compile(r" ?\(line (\d+)\)")
 
 
@@ -91,7 +92,11 @@ def _target_results(target: str, text: str, ended: Ended) -> Iterator[TestResult
         else:
             is_cut_short = True
             cause = re.search(r"\(signal: .*\)", text)
-            yield result(name, "failed", f"{rest[:1200]}\n{cause[0] if cause else ended.ending}")
+            yield result(
+                name,
+                "failed",
+                f"{_BACKTRACE.sub('', rest)[:1200]}\n{cause[0] if cause else ended.ending}",
+            )
     has_begun = bool(re.search(r"(?m)^running \d+ tests?$", text))
     if not is_cut_short and has_begun and not re.search(r"(?m)^test result: ", text):
         yield result(target or "doc tests", "failed", f"{text[-1200:]}\n{ended.ending}")

@@ -41,7 +41,7 @@ _LOADING_FLAGS = (
 # In a runner's settings, the files that it loads before or around the tests.
 _LOADED = re.compile(
     r"""(?:setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|testRunner|require|\bfile"""
-    r"""|reporters?|snapshot\w+|pytest_plugins|\s-p)["']?\s*[:=\s]\s*"""
+    r"""|reporters?|snapshot\w+|pytest_plugins|\B-p)["']?\s*[:=\s]\s*"""
     r"""(\[[^\]]*\]|\([^)]*\)|(?:-\s+\S+\s*)+|\S+)"""
 )
 _LOADING_FILE = re.compile(

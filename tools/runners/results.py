@@ -18,13 +18,14 @@ _FOREIGN_FRAME = re.compile(
     r"|org\.junit\.|junit\.|org\.apache\.maven\.|java\.base/|sun\.reflect\.).*\n",
     re.MULTILINE,
 )
-_FRAMES = re.compile(r"((?:^[ \t]+at .*\n){6})(?:^[ \t]+at .*\n)+", re.MULTILINE)
+# The first frames show where it went wrong, and the last ones the test.
+_FRAMES = re.compile(r"^((?:[ \t]+at .*\n){4})(?:[ \t]+at .*\n)+((?:[ \t]+at .*\n){2})", re.M)
 _RANK = {"skipped": 0, "passed": 1, "unavailable": 2, "failed": 3}
 
 
 def _without_long_traces(detail: str) -> str:
     text = shorten(detail, 200_000) + "\n"
-    return _FRAMES.sub(r"\1", _FOREIGN_FRAME.sub("", text))
+    return _FRAMES.sub(r"\1    ...\n\2", _FOREIGN_FRAME.sub("", text))
 
 
 def result(
@@ -44,7 +45,9 @@ def result(
 
 def not_built(name: str, errors: str) -> TestResult:
     """The one result of a file or package whose tests could not begin."""
-    return result(name, "failed", first_errors(_without_long_traces(errors)), started=False)
+    return result(
+        name, "failed", first_errors(_without_long_traces(errors), DETAIL_LIMIT - 50), started=False
+    )
 
 
 def numbered(tests: Iterable[TestResult]) -> list[TestResult]:

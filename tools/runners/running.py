@@ -115,6 +115,8 @@ def _interpret(
     tests = reading.tests if reading else []
     output = f"{reading.output}\n{ended.output}".strip() if reading else ended.output
     outcome, note = done.outcome, done.note
+    if outcome == "ok" and any(test["outcome"] == "failed" for test in tests):
+        outcome = "failed"
     if outcome in ("ok", "failed") and not any(test["started"] for test in tests):
         errors = "\n".join([*(test["detail"] for test in tests[:20]), output])
         if runner and runner.no_tests and runner.no_tests.search(output):
@@ -128,8 +130,6 @@ def _interpret(
         tests = []
     elif reading is None:
         tests = [_by_exit_status(command, done, output, started=runner is None)]
-    elif outcome == "ok" and any(test["outcome"] == "failed" for test in tests):
-        outcome = "failed"
     elif not tests and outcome in ("ok", "failed"):
         note = note or "It ran no test."
     elif not tests:
