@@ -51,6 +51,8 @@ class Layout:
     loans: Sequence[Loan] = ()
     # Paths of the host that the box can read where they are.
     readable: Sequence[str] = ()
+    # Closed files of the host that a program which asks must be told do not exist.
+    absent: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     # Folders that come first on PATH.
     path: Sequence[str] = ()

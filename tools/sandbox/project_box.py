@@ -69,7 +69,7 @@ def _files(tree: Tree, named: list[str], place: str) -> Layout:
             if stat.S_ISREG(mode := os.stat(tree.root / path).st_mode):
                 modes[f"{place}/{path}"] = mode & 0o777
     kept = [path for path in {*tree.on_disk, *named} if path not in changes]
-    return replace(layout, modes=modes, copied=ProjectFiles(str(tree.root), place, sorted(kept)))
+    return replace(layout, modes=modes, copied=ProjectFiles(str(tree.root), place, kept))
 
 
 def _direct(root: Path | None, path: str) -> str:

@@ -59,6 +59,7 @@ class LandlockBackend:
         plan = {
             "root": root,
             "readable": exposure.without_private_folders(exposed.readable, project),
+            "absent": layout.absent,
             "files": exposed.files,
             "links": exposed.links,
             "namespaces": self.namespaces,

@@ -82,7 +82,9 @@ def _cargo(_: Tree) -> Offer:
             opened = {str(path.relative_to(source)) for path in growing}
             opened |= {"src", "checkouts", "index"}
             loans.append(Loan(str(source), f"{HOME}/.cargo/{name}", opened=sorted(opened)))
-    return Offer(Layout(loans=loans), ["Cargo's package cache"] if loans else [])
+    # Cargo opens no git dependency if git's settings exist and are closed to it.
+    absent = ["/etc/gitconfig"] if (home / "git").is_dir() else []
+    return Offer(Layout(loans=loans, absent=absent), ["Cargo's package cache"] if loans else [])
 
 
 def _maven(tree: Tree) -> Offer:

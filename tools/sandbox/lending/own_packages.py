@@ -57,19 +57,20 @@ class OwnPackages:
         self._root = tree.root
         self._top = folder_name
         # Deleted files count: a draft that deletes a module must not be given the installed one.
-        paths = sorted(path for path in {*tree.on_disk, *tree.changes} if _matters(path))
+        paths = {*tree.on_disk, *tree.changes}
         self._modules = {f"{folder_name}/{path}" for path in paths if path.endswith(".py")}
         self._by_name = defaultdict(list)
-        for path in sorted(self._modules):
-            self._by_name[path.rpartition("/")[2]].append(path)
-        self._names = {
-            part.removesuffix(".py") for path in self._modules for part in path.split("/")
-        }
+        folders = set()
+        for path in self._modules:
+            above, _, name = path.rpartition("/")
+            self._by_name[name].append(path)
+            folders.add(above)
+        self._folder_names = {name for above in folders for name in above.split("/")}
         self._source_folders = {folder_name, ""}
         # By the name of each distribution that the project declares, the folder that declares it.
         self.declared: dict[str, str] = {}
         base = Tree(tree.root, tree.on_disk)
-        for manifest in map(PurePosixPath, paths):
+        for manifest in sorted(PurePosixPath(path) for path in paths if path.endswith(MANIFESTS)):
             if manifest.name in MANIFESTS and not _SAMPLES.search(str(manifest)):
                 folder = PurePosixPath(folder_name, manifest.parent)
                 self._source_folders |= {str(folder / part) for part in ("", "src", "lib")}
@@ -106,7 +107,7 @@ class OwnPackages:
             is_own = name in claimed
             if not stem.isidentifier() or stem == "__pycache__" or "editable" in stem:
                 continue
-            if not (is_own or stem in self._names):
+            if not (is_own or stem in self._folder_names or f"{stem}.py" in self._by_name):
                 continue
             if entry.is_dir() and not (entry / "__init__.py").exists():
                 # A namespace, which other distributions may share.
@@ -153,10 +154,6 @@ class OwnPackages:
 def name_of(distribution: Distribution) -> str:
     """From its folder's name, which is far quicker than parsing its metadata."""
     return Path(str(getattr(distribution, "_path", ""))).stem.partition("-")[0]
-
-
-def _matters(path: str) -> bool:
-    return path.endswith((".py", *MANIFESTS))
 
 
 def _installed_files(distribution: Distribution) -> list[str]:

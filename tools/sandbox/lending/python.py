@@ -285,9 +285,8 @@ class _Venv:
     def _search_the_projects_sources(self) -> None:
         """So that a package works as if it were installed, and comes before an image's copy."""
         if any(name in self._tree for name in MANIFESTS):
-            has_src = any(
-                path.startswith("src/") and path.endswith(".py") for path in self._tree.paths
-            )
+            paths = (*self._tree.on_disk, *self._tree.changes)
+            has_src = any(path.startswith("src/") and path.endswith(".py") for path in paths)
             self._search.append(f"{BOX}/{self._above}/{self._top}" + ("/src" if has_src else ""))
 
     def _link_around(self, folder: Path, name: str, left_out: set[str]) -> None:

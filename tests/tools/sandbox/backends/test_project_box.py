@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import subprocess
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -212,6 +213,26 @@ def test_the_hosts_build_tools_start(local):
     assert output(local, Tree(), f"{script} && java -version").startswith("openjdk version")
 
 
+def test_cargo_builds_a_git_dependency_from_its_cache(local, tmp_path, monkeypatch):
+    package = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    write(tmp_path / "dep", {"Cargo.toml": package.format("dep"), "src/lib.rs": ""})
+    needs = f'[dependencies]\ndep = {{ git = "file://{tmp_path}/dep" }}'
+    tree = make_tree(
+        tmp_path / "app",
+        {"Cargo.toml": package.format("app") + needs, "src/lib.rs": "pub use dep;"},
+    )
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
+    commit = "git init; git add .; git -c user.name=a -c user.email=a commit -m a"
+    subprocess.run(
+        f"{commit}; cd ../app; cargo fetch",
+        shell=True,
+        cwd=tmp_path / "dep",
+        check=True,
+        capture_output=True,
+    )
+    assert "Checking dep" in output(local, tree, "cargo check")
+
+
 def test_maven_is_offline_unasked(local):
     if not shutil.which("mvn"):
         sites.absent("mvn")
@@ -225,7 +246,7 @@ def test_maven_is_offline_unasked(local):
     assert done.outcome == "failed" and "in offline mode" in done.output
 
 
-def test_tools_in_the_home_folder_are_reached_without_their_settings(local, outside, monkeypatch):
+def test_tools_in_the_home_folder_are_reached_without_their_settings(local, tmp_path, monkeypatch):
     show = '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/name"'
     node = {
         "bin/node": show,
@@ -235,20 +256,20 @@ def test_tools_in_the_home_folder_are_reached_without_their_settings(local, outs
     }
     npm = {"bin/npm-cli.js": show, "package.json": "{}", "lib/name": "npm\n"}
     maven = {"bin/mvn": show, "boot/a": "", "lib/name": "mvn\n", "conf/settings.xml": "SECRET"}
-    write(outside / "node", node | {"bin/npm": "-> ../lib/node_modules/npm/bin/npm-cli.js"})
-    write(outside / "node/lib/node_modules/npm", npm)
-    write(outside / "maven", maven)
-    monkeypatch.setenv("HOME", str(outside))
-    monkeypatch.setenv("PATH", f"{outside}/node/bin:{outside}/maven/bin:{os.defpath}")
-    script = f"node; npm; mvn; cat {outside}/node/etc/npmrc {outside}/maven/conf/* 2>&-; :"
+    write(tmp_path / "node", node | {"bin/npm": "-> ../lib/node_modules/npm/bin/npm-cli.js"})
+    write(tmp_path / "node/lib/node_modules/npm", npm)
+    write(tmp_path / "maven", maven)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{tmp_path}/node/bin:{tmp_path}/maven/bin:{os.defpath}")
+    script = f"node; npm; mvn; cat {tmp_path}/node/etc/npmrc {tmp_path}/maven/conf/* 2>&-; :"
     assert output(local, Tree(), script) == "node\nnpm\nmvn\n"
 
 
-def test_no_box_is_left_after_a_run_is_cancelled(local, outside, token, monkeypatch):
-    boxes = outside / "boxes"
+def test_no_box_is_left_after_a_run_is_cancelled(local, tmp_path, token, monkeypatch):
+    boxes = tmp_path / "boxes"
     boxes.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(boxes))
-    tree = make_tree(outside / "shop", BULK)
+    tree = make_tree(tmp_path / "shop", BULK)
 
     async def scenario():
         job = ShellJob(f"sleep 60; : {token}", 60)
@@ -260,21 +281,21 @@ def test_no_box_is_left_after_a_run_is_cancelled(local, outside, token, monkeypa
 
     asyncio.run(scenario())
     assert (os.listdir(boxes), sites.processes_named(token)) == ([], [])
-    assert len(os.listdir(outside / "shop/bulk")) == len(BULK)
+    assert len(os.listdir(tmp_path / "shop/bulk")) == len(BULK)
 
 
-def test_what_is_lent_is_named_in_short(local, outside):
+def test_what_is_lent_is_named_in_short(local, tmp_path):
     modules = {f"node_modules/{name}/index.js": "" for name in [*"abcdefghij", "mocha"]}
-    tree = make_tree(outside, {"package.json": '{"devDependencies": {"mocha": "1"}}'}, modules)
+    tree = make_tree(tmp_path, {"package.json": '{"devDependencies": {"mocha": "1"}}'}, modules)
     phrases = asyncio.run(sandbox_at(local).lent(tree))
     assert phrases == ["node_modules (mocha, a, b, c, d, e, f, g, and 3 more)"]
 
 
-def test_a_link_named_node_modules_opens_no_other_folder(local, outside):
+def test_a_link_named_node_modules_opens_no_other_folder(local, tmp_path):
     tree = make_tree(
-        outside / "shop", {"a": ""}, {"node_modules": "-> ../keys", "../keys/a": "SECRET"}
+        tmp_path / "shop", {"a": ""}, {"node_modules": "-> ../keys", "../keys/a": "SECRET"}
     )
-    assert output(local, tree, f"cat node_modules/a {outside}/keys/a 2>&-; ls") == "a\n"
+    assert output(local, tree, f"cat node_modules/a {tmp_path}/keys/a 2>&-; ls") == "a\n"
 
 
 def test_with_no_sandbox_a_command_is_unavailable_with_the_remedy():

@@ -52,6 +52,7 @@ def on_host() -> None:
 def _become_warden(
     root: str,
     readable: list[str],
+    absent: list[str],
     files: dict[str, str],
     links: dict[str, str],
     namespaces: bool,
@@ -62,7 +63,7 @@ def _become_warden(
         if namespaces:
             os.mkdir(f"{root}/shm")
             privileges.enter_namespaces(f"{root}/shm")
-        launch = partial(_launch, root, readable, namespaces)
+        launch = partial(_launch, root, readable, absent, namespaces)
         serve(Warden(root, launch, env, [0], can_mount=namespaces, seal=partial(_seal, root)))
         os._exit(0)
     except Exception as error:
@@ -88,6 +89,7 @@ def _lay_out(tools: str, files: dict[str, str], links: dict[str, str]) -> None:
 def _launch(
     root: str,
     readable: list[str],
+    absent: list[str],
     namespaces: bool,
     argv: list[str],
     env: dict[str, str],
@@ -110,7 +112,7 @@ def _launch(
         clean_env=True,
         env=env,
     )
-    result = sandbox.run_with_handlers(argv, syscalls.rules(work, namespaces))
+    result = sandbox.run_with_handlers(argv, syscalls.rules(work, namespaces, absent))
     if result.error:
         raise RuntimeError(result.error)
     if result.reason == sandlock.ExitReason.EXITED:

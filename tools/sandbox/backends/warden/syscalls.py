@@ -39,7 +39,7 @@ class Rule(Handler):  # type: ignore[misc]
         return NotifAction.continue_() if result is None else NotifAction.returns(result)
 
 
-def rules(folder: str, private_network: bool) -> list[tuple[str, Rule]]:
+def rules(folder: str, private_network: bool, absent: list[str]) -> list[tuple[str, Rule]]:
     files = _Metadata(folder)
     table: dict[str, Decide] = {
         "socket": partial(_socket, private_network),
@@ -71,6 +71,9 @@ def rules(folder: str, private_network: bool) -> list[tuple[str, Rule]]:
             call, AT_FDCWD, call.args[0], call.args[1], call.args[2], AT_SYMLINK_NOFOLLOW
         )
         table["utime"] = table["utimes"] = table["futimesat"] = _unsupported
+    if absent:
+        name, position = ("access", 0) if os.uname().machine == "x86_64" else ("faccessat", 1)
+        table[name] = partial(_unless_absent, absent, position)
     return [(name, Rule(decide)) for name, decide in table.items()]
 
 
@@ -91,6 +94,11 @@ def _socket(private_network: bool, call: HandlerCtx) -> None:
     family = _int(call.args[0])
     if family != AF_UNIX and not (private_network and family in (AF_INET, AF_INET6)):
         raise _refusal(errno.ENETDOWN)
+
+
+def _unless_absent(absent: list[str], position: int, call: HandlerCtx) -> None:
+    if call.read_cstr(call.args[position], 4096) in absent:
+        raise _refusal(errno.ENOENT)
 
 
 def _restart_after_sigchld(call: HandlerCtx) -> None:
