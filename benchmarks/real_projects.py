@@ -82,6 +82,19 @@ def _install_express(folder: Path) -> None:
     _run(folder, "npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
 
 
+def _mend_json_smart(dependencies: ElementTree.Element) -> None:
+    """Debian's json-smart asks for accessors-smart as a bundle, which Debian has only as a jar."""
+    group, accessors = "<groupId>net.minidev</groupId>", "<artifactId>accessors-smart</artifactId>"
+    exclusion = f"<exclusions><exclusion>{group}{accessors}</exclusion></exclusions>"
+    for artifact in (f"<artifactId>json-smart</artifactId>{exclusion}", accessors):
+        dependencies.append(
+            ElementTree.fromstring(
+                f'<dependency xmlns="{_POM.strip("{}")}">{group}{artifact}'
+                "<version>debian</version><scope>test</scope></dependency>"
+            )
+        )
+
+
 def _install_json_java(folder: Path) -> None:
     ElementTree.register_namespace("", _POM.strip("{}"))
     pom = ElementTree.parse(folder / "pom.xml")
@@ -93,6 +106,8 @@ def _install_json_java(folder: Path) -> None:
         group, artifact = (dependency.findtext(_POM + key, "") for key in ("groupId", "artifactId"))
         for version in dependency.findall(_POM + "version"):
             version.text = debian_version(group, artifact)
+    for dependencies in root.findall(_POM + "dependencies"):
+        _mend_json_smart(dependencies)
     plugins = ElementTree.SubElement(ElementTree.SubElement(root, _POM + "build"), _POM + "plugins")
     for name in ("resources", "compiler", "surefire"):
         plugin, artifact = ElementTree.SubElement(plugins, _POM + "plugin"), f"maven-{name}-plugin"
@@ -105,6 +120,8 @@ def _install_json_java(folder: Path) -> None:
     ElementTree.indent(pom, "    ")
     pom.write(folder / "pom.xml", encoding="unicode")
     _write(folder / ".mvn/maven.config", f"--offline\n-Dmaven.repo.local={MAVEN_REPOSITORY}\n")
+    # One test of the fixed release is a chain of calls so long that it can fill javac's stack.
+    _write(folder / ".mvn/jvm.config", "-Xss16m\n")
 
 
 def _install_smallvec(folder: Path) -> None:

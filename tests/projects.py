@@ -205,6 +205,7 @@ def _maven(group, artifact, version, api, assertions):
         condition=' && !name.contains("%s")',
         others={
             "pom.xml": _POM % dependency,
+            ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
             ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={MAVEN_REPOSITORY}\n",
             "src/test/java/example/NamesTest.java": head + tests,
         },

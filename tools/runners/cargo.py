@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from indict.schema.evidence import CheckOutcome, TestResult
 from indict.tools.project.tree import Tree
 from indict.tools.runners.reading import (
-    is_ignored,
+    ignored_note,
     joined,
     nearest_folder,
     table,
@@ -24,7 +24,7 @@ _TARGET = re.compile(
     re.MULTILINE,
 )
 # What a test's child process prints may stand between its name and its verdict.
-_TEST = re.compile(r"^test (.+?) \.\.\. (.*?)(?=^test |\Z)", re.MULTILINE | re.DOTALL)
+_TEST = re.compile(r"^test ([^\n]+?) \.\.\. (.*?)(?=^test |\Z)", re.MULTILINE | re.DOTALL)
 _VERDICT = re.compile(r"(ok|FAILED|ignored(?:, .*)?)\s*\Z")
 _OUTCOMES: dict[str, CheckOutcome] = {"ok": "passed", "FAILED": "failed"}
 _MODE = re.compile(r" - (should panic|compile fail|compile)$")
@@ -56,7 +56,8 @@ def _module_of(path: str) -> str | None:
 
 
 def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
-    lines, changes = [], {}
+    lines = []
+    changes: dict[str, bytes] = {}
     for path in only:
         crate = nearest_folder(tree, path, "Cargo.toml") or ""
         manifest = joined(crate, "Cargo.toml")
@@ -149,9 +150,7 @@ def _find_missing(tree: Tree, errors: str) -> str | None:
             f"Rust's toolchain does not fit ({found[0]}). Install the one that the project needs."
         )
     found = re.search(r"couldn't read `?([^`:\s]+)", errors)
-    if found and is_ignored(tree, path := joined("", found[1])):
-        return f"{path} is ignored by git, so the sandbox lacks it. Lend it with --with {path}."
-    return None
+    return ignored_note(tree, joined("", found[1])) if found else None
 
 
 def _crate_name(tree: Tree, folder: str) -> str:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from itertools import islice
 
 from indict.schema.project import TestCommand
@@ -34,7 +35,7 @@ def detect_command(tree: Tree) -> TestCommand | None:
     """
     scripts = table(json_of(tree, "package.json"), "scripts")
     candidates = [
-        identify_command(tree, "npm test" if name == "test" else f"npm run {name}")
+        _script_command(tree, name)
         for name in _TEST_SCRIPTS
         if name in scripts and "no test specified" not in str(scripts[name])
     ]
@@ -51,6 +52,17 @@ def detect_command(tree: Tree) -> TestCommand | None:
     if "test" in table(json_of(tree, "composer.json"), "scripts"):
         candidates.append(TestCommand(command="composer test", runner=""))
     return next(iter(candidates), None)
+
+
+def _script_command(tree: Tree, script: str) -> TestCommand:
+    """A script of package.json, or its runner alone if it needs a client that a box may lack."""
+    command = identify_command(tree, "npm test" if script == "test" else f"npm run {script}")
+    calls = invocations(tree, command["command"])
+    if command["runner"] and any(call.program in ("pnpm", "yarn") for call in calls):
+        call = next(call for call in calls if RUNNERS[command["runner"]].is_started_by(tree, call))
+        if not call.folder:
+            return {**command, "command": shlex.join(call.words)}
+    return command
 
 
 def _count_tests(tree: Tree, command: TestCommand) -> int:

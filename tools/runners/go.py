@@ -14,7 +14,7 @@ from indict.tools.project.tree import Tree
 from indict.tools.runners.layout import usual_test
 from indict.tools.runners.reading import (
     beneath,
-    is_ignored,
+    ignored_note,
     joined,
     nearest_folder,
     table,
@@ -58,7 +58,7 @@ def _detect(tree: Tree) -> str | None:
 
 
 def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
-    names = defaultdict(list)
+    names: dict[str, list[str]] = defaultdict(list)
     for path in only:
         names[posixpath.dirname(path) or "."] += _TEST_FUNCTION.findall(text_of(tree, path))
     packages = "".join(f"^({'|'.join(tests)})$ {folder}\n" for folder, tests in names.items())
@@ -139,9 +139,7 @@ def _find_missing(tree: Tree, errors: str) -> str | None:
     if found := re.search(r"requires go >= \S+|note: module requires Go \S+", errors):
         return f"The installed Go is too old ({found[0]}). Install a newer one."
     found = re.search(r"(\S+\.go):\d+:\d+: pattern (\S+): no matching files", errors)
-    if found and is_ignored(tree, path := joined(posixpath.dirname(found[1]), found[2])):
-        return f"{path} is ignored by git, so the sandbox lacks it. Lend it with --with {path}."
-    return None
+    return ignored_note(tree, joined(posixpath.dirname(found[1]), found[2])) if found else None
 
 
 def _package_of(tree: Tree, folder: str) -> str | None:

@@ -11,7 +11,7 @@ from indict.tools.runners.events import read_events
 from indict.tools.runners.invocations import Invocation, invocations
 from indict.tools.runners.layout import existing_tests, is_test_file, usual_test
 from indict.tools.runners.reading import (
-    is_ignored,
+    ignored_note,
     joined,
     json_of,
     nearest_folder,
@@ -95,14 +95,8 @@ def _find_missing(tree: Tree, errors: str) -> str | None:
     wanted, importer = found[1], found[2]
     if wanted.startswith(".") or not _package_is_declared(tree, wanted, importer):
         folder = posixpath.dirname(importer) if wanted.startswith(".") else ""
-        for end in ("", ".js", ".json", ".cjs", ".mjs", ".ts", "/index.js"):
-            path = joined(folder, wanted + end)
-            if is_ignored(tree, path) and "node_modules/" not in path:
-                return (
-                    f"{path} is ignored by git, so the sandbox lacks it. "
-                    f"Lend it with --with {path}."
-                )
-        return None
+        ends = ("", ".js", ".json", ".cjs", ".mjs", ".ts", "/index.js")
+        return ignored_note(tree, *(joined(folder, wanted + end) for end in ends))
     return f"The package {wanted} is not installed. {remedy}"
 
 

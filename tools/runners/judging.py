@@ -1,5 +1,6 @@
 """Keeping a draft from passing by touching the tests that judge it, or their configuration."""
 
+import json
 import posixpath
 import re
 import sys
@@ -11,7 +12,7 @@ from indict.tools.runners.inline_tests import with_base_doctests, with_base_rust
 from indict.tools.runners.invocations import invocations
 from indict.tools.runners.layout import is_test_file
 from indict.tools.runners.manifests import MANIFESTS
-from indict.tools.runners.reading import beneath, joined, text_of
+from indict.tools.runners.reading import beneath, joined, json_of, text_of
 
 _SETTINGS_FILE = (
     r"\.?pytest\.(ini|toml)|tox\.(ini|toml)|\.mocharc(\.\w+)?|mocha\.opts"
@@ -36,17 +37,19 @@ _INTERPRETERS = frozenset({"python", "node", "sh", "bash", "php", "ruby", "perl"
 _LOADING_FLAGS = (
     *("--require", "-r", "--import", "--loader", "--experimental-loader", "--file", "--config"),
     *("-c", "-p", "--opts", "--reporter", "--test-reporter", "--env-file", "--setupFiles"),
-    *("--setupFilesAfterEnv", "--globalSetup", "--rcfile", "--settings", "-s"),
+    *("--setupFilesAfterEnv", "--globalSetup", "--rcfile", "--settings"),
 )
-# In a runner's settings, the files that it loads before or around the tests.
-_LOADED = re.compile(
-    r"""(?:setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|testRunner|require|\bfile"""
-    r"""|reporters?|snapshot\w+|pytest_plugins|\B-p)["']?\s*[:=\s]\s*"""
-    r"""(\[[^\]]*\]|\([^)]*\)|(?:-\s+\S+\s*)+|\S+)"""
-)
-_LOADING_FILE = re.compile(
-    rf"(^|/)({_SETTINGS_FILE}|conftest\.py|pyproject\.toml|setup\.cfg|package\.json)$"
-)
+# By the name of a runner's settings file, the keys that name what it loads around the tests.
+_LOADING_KEYS = {
+    re.compile(r"\.mocharc.*|mocha\.opts|package\.json"): "require|file|reporter",
+    re.compile(r"(jest|vitest|vite)[.-].*|package\.json"): (
+        r"setupFiles\w*|global(?:Setup|Teardown)|testEnvironment|testRunner|reporters|snapshot\w+"
+    ),
+    re.compile(r"conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini"): (
+        r"pytest_plugins|\B-p"
+    ),
+}
+_VALUE = r"""["']?\s*[:=\s]\s*(\[[^\]]*\]|\([^)]*\)|(?:-\s+\S+\s*)+|\S+)"""
 
 
 def judged_changes(
@@ -138,15 +141,21 @@ def _named_by_command(base: Tree, command: str) -> Iterator[str]:
 
 def _loaded_by_settings(base: Tree, changes: Changes) -> Iterator[str]:
     """The set-up files and plugins that the runners' settings name."""
-    tops = {path.partition("/")[0] for path in changes} | {"test", "tests"}
+    above = {""}
+    for path in changes:
+        while path := posixpath.dirname(path):
+            above.add(path)
     for path in base.paths:
-        if not _LOADING_FILE.search(path) or ("/" in path and path.partition("/")[0] not in tops):
+        folder, _, name = path.rpartition("/")
+        if folder not in above and name not in ("conftest.py", "mocha.opts"):
+            continue
+        keys = "|".join(keys for pattern, keys in _LOADING_KEYS.items() if pattern.fullmatch(name))
+        if not keys:
             continue
         text = text_of(base, path)
-        if path.endswith("package.json"):
+        if name == "package.json":
             # Its `exports` have a key called `require` too.
-            text = "".join(re.findall(r'(?s)"(?:jest|mocha)"\s*:\s*\{.*?\n {0,4}\}', text))
-        folder = "" if path.endswith("conftest.py") else posixpath.dirname(path)
-        for values in _LOADED.findall(text):
-            for name in re.findall(r"(?:<rootDir>)?[\w./@-]+", values):
-                yield from _as_files(folder, name)
+            text = json.dumps([json_of(base, path).get(key) for key in ("jest", "mocha")])
+        for values in re.findall(f"(?:{keys}){_VALUE}", text):
+            for loaded in re.findall(r"(?:<rootDir>)?[\w./@-]+", values):
+                yield from _as_files(folder if folder in above else "", loaded)

@@ -28,6 +28,8 @@ _LIKELY_FOLDER = re.compile(
     r"(?i)((unit|integration|functional|e2e)[_-]?)?tests?|specs?|testing|e2e|fixtures|snapshots"
     r"|test[_-]?(suite|data|cases|fixtures|utils|helpers|support)|.*\.\w*tests?"
 )
+# Every name above holds one of these, so that most paths of a large project cost one search.
+_ANY_SIGN = re.compile("test|spec|e2e|fixtures|snap|mock|golden|bats|phpt|setup")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
 _CODE = re.compile(rf"\.(py|{_SCRIPT}|go|rs|java|kt|cs|php|rb|c|cc|cpp|h|hpp)$")
 _DECLARES_TESTS = re.compile(
@@ -36,7 +38,7 @@ _DECLARES_TESTS = re.compile(
     r"""|['"](node:)?(assert|tape)(/strict)?['"]|<c?assert(\.h)?>""",
     re.MULTILINE,
 )
-_PYTHON_TEST = re.compile(r"^[ \t]*(async )?def test(?!\w*client)", re.MULTILINE)
+_PYTHON_TEST = re.compile(r"^( {0,4}|\t)(async )?def test(?!\w*client)", re.MULTILINE)
 _PYTHON_ASSERTS = re.compile(r"^\s*assert\b|\.assert[A-Z_]|\bpytest\b|\bunittest\b", re.MULTILINE)
 _HEAD = 50_000
 _SAMPLE = 30
@@ -50,6 +52,8 @@ def is_test_file(path: str, tree: Tree | None = None) -> bool:
 
     Without `tree`, only the path is judged, and shipped code with a test's name counts as a test.
     """
+    if not _ANY_SIGN.search(path.lower()):
+        return False
     *folders, name = path.split("/")
     if _TEST_NAME.fullmatch(name) or not _TEST_FOLDERS.isdisjoint(folders):
         return True
@@ -63,16 +67,19 @@ def is_test_file(path: str, tree: Tree | None = None) -> bool:
     if not _LIKELY_NAME.fullmatch(name):
         return False
     if tree is None or path not in tree or not _CODE.search(name):
-        return not name.endswith((".md", ".rst", ".html"))
+        return not name.endswith((".md", ".rst", ".html")) and "requirements" not in path
     return _declares_tests(tree, path) or (not folders and name.lower().startswith(("test", "run")))
 
 
 def _declares_tests(tree: Tree, path: str) -> bool:
     text = text_of(tree, path, _HEAD)
     if path.endswith(".py"):
-        is_plain = posixpath.basename(path).startswith("test_")
-        signs = (_PYTHON_TEST.search(text), _PYTHON_ASSERTS.search(text))
-        return any(signs) if is_plain else all(signs)
+        folder, name = posixpath.split(path)
+        defines, asserts = bool(_PYTHON_TEST.search(text)), bool(_PYTHON_ASSERTS.search(text))
+        if not name.startswith("test_"):
+            return defines and asserts
+        # A package may ship tools for its users' tests.
+        return defines or (asserts and joined(folder, "__init__.py") not in tree)
     return bool(_DECLARES_TESTS.search(text))
 
 

@@ -34,9 +34,7 @@ def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
     # The wrapper would download a Maven of its own.
     command = re.sub(r"(?<!\S)(\S*/)?mvnw(?!\S)", "mvn", command)
     scratch = {"classes": ",".join(classes).encode()}
-    # Maven itself runs too briefly to gain from the optimising compiler.
-    prelude = 'export MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS-}"'
-    return Launch(command, prelude, scratch=scratch, shimmed=("mvn",), shim=hook("maven.sh"))
+    return Launch(command, scratch=scratch, shimmed=("mvn",), shim=hook("maven.sh"))
 
 
 def _case_result(case: TestCase) -> TestResult:
@@ -53,7 +51,7 @@ def _case_result(case: TestCase) -> TestResult:
 
 def _report_results(report: str) -> Iterator[TestResult]:
     try:
-        suites = JUnitXml.fromroot(fromstring(report))
+        suites = JUnitXml.fromroot(fromstring(report))  # type: ignore[arg-type]
     except (ParseError, ValueError, JUnitXmlError):
         yield not_built(WHOLE_RUN, "One of Surefire's reports cannot be read.")
         return

@@ -10,7 +10,7 @@ from indict.tools.project.tree import Tree
 from indict.tools.runners.events import read_events
 from indict.tools.runners.invocations import Invocation
 from indict.tools.runners.layout import existing_tests, is_test_file, usual_test
-from indict.tools.runners.reading import is_folder, is_ignored, joined, text_of, unused_path
+from indict.tools.runners.reading import ignored_note, is_folder, joined, text_of, unused_path
 from indict.tools.runners.runner import Launch, Runner, hook
 
 _TEST_FILES = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
@@ -107,11 +107,9 @@ def _find_missing(tree: Tree, errors: str) -> str | None:
         return None
     module = found[1]
     top, location = module.partition(".")[0], module.replace(".", "/")
-    for path in (
-        f"{src}{location}{end}" for src in ("", "src/") for end in (".py", "/__init__.py")
-    ):
-        if is_ignored(tree, path):
-            return f"{path} is ignored by git, so the sandbox lacks it. Lend it with --with {path}."
+    paths = (f"{src}{location}{end}" for src in ("", "src/") for end in (".py", "/__init__.py"))
+    if note := ignored_note(tree, *paths):
+        return note
     own = re.compile(rf"(^|/){re.escape(top)}(\.py$|/.*\.py$)")
     if any(top in path and own.search(path) for path in (*tree.on_disk, *tree.changes)):
         return None

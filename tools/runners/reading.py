@@ -1,6 +1,7 @@
 """Small bounded reads of a project's tree, which stay quick however many files it has."""
 
 import json
+import os
 import posixpath
 import tomllib
 from bisect import bisect_left
@@ -72,11 +73,15 @@ def unused_path(tree: Tree, head: str, tail: str) -> str:
     return next(path for path in paths if path not in tree and not is_folder(tree, path))
 
 
-def is_ignored(tree: Tree, path: str) -> bool:
-    """Whether a file is in the project's folder but no part of the project, and so in no box."""
-    if tree.root is None or path in tree.on_disk or path.startswith(("/", "..")):
-        return False
-    try:
-        return (tree.root / path).is_file()
-    except OSError:
-        return False
+def ignored_note(tree: Tree, *paths: str) -> str | None:
+    """The remedy, if one of `paths` is in the project's folder but ignored, and so in no box."""
+    for path in paths:
+        is_outside = path.startswith(("/", "..")) or "node_modules/" in path
+        if (
+            tree.root
+            and not is_outside
+            and path not in tree.on_disk
+            and os.path.isfile(tree.root / path)
+        ):
+            return f"{path} is ignored by git, so the sandbox lacks it. Lend it with --with {path}."
+    return None

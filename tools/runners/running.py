@@ -11,7 +11,7 @@ from indict.schema.text import shorten
 from indict.tools.project.tree import Tree
 from indict.tools.runners.commands import runner_for_file
 from indict.tools.runners.known import RUNNERS
-from indict.tools.runners.reading import beneath, is_ignored, joined
+from indict.tools.runners.reading import beneath, ignored_note, joined
 from indict.tools.runners.results import WHOLE_RUN, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
 from indict.tools.sandbox import Sandbox
@@ -118,7 +118,8 @@ def _interpret(
     if outcome == "ok" and any(test["outcome"] == "failed" for test in tests):
         outcome = "failed"
     if outcome in ("ok", "failed") and not any(test["started"] for test in tests):
-        errors = "\n".join([*(test["detail"] for test in tests[:20]), output])
+        errors = "\n".join([*(test["detail"] for test in tests[:20]), shorten(output, 50_000)])
+        errors = "\n".join(line[:1000] for line in errors.split("\n"))
         if runner and runner.no_tests and runner.no_tests.search(output):
             reading, tests = Reading([]), []
         elif outcome == "failed" and (missing := _missing(tree, runner, done.exit_code, errors)):
@@ -163,8 +164,8 @@ def _missing(tree: Tree, runner: Runner | None, exit_code: int | None, errors: s
             return f"{found[0].rstrip('.')}. Give another --test-command."
         return None
     program = found[1] if (found := _NOT_FOUND.search(errors)) else "A program of the test command"
-    if is_ignored(tree, path := joined("", program)) and "bin/" not in path:
-        return f"{path} is ignored by git, so the sandbox lacks it. Lend it with --with {path}."
+    if "bin/" not in program and (note := ignored_note(tree, joined("", program))):
+        return note
     name = program.rpartition("/")[2]
     remedy = next(
         (remedy for pattern, remedy in _REMEDIES if pattern.fullmatch(name)),

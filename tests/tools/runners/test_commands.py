@@ -27,7 +27,7 @@ TREE = tree_of(
             loop="npm run loop",
         ),
         "web/package.json": package(test="NODE_OPTIONS=--experimental-vm-modules jest"),
-        "Makefile": "GO ?= go\ntest: build unit\nbuild:\n\techo pytest\nunit:\n\t@$(GO) test ./...\n",
+        "Makefile": "GO ?= go\ntest: build go\nbuild:\n\techo pytest\ngo:\n\t@$(GO) test ./...\n",
         "run.sh": "#!/bin/sh\n# jest is gone\nset -e\nexec cargo +stable test\n",
         "test.js": "const test = require('tape');",
         "runtests.py": "import unittest\nunittest.main()",
@@ -82,6 +82,7 @@ CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass
         ({"api/go.mod": "", "api/a_test.go": ""}, "cd api && go test ./..."),
         ({"Cargo.toml": "[workspace]", "a/src/lib.rs": "#[test]"}, "cargo test --workspace"),
         ({"package.json": package(test="ava")}, "npm test"),
+        ({"package.json": package(test="pnpm lint && pnpm vitest run")}, "vitest run"),
     ],
 )
 def test_usual_command_is_detected(files, command):

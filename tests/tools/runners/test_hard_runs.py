@@ -60,7 +60,7 @@ KINDS = {
     "node:test": ("const { beforeEach, describe, it } = require('node:test');" + JS_KINDS, JS_SEEN),
     "tape": (
         "const test = require('tape');\n"
-        "test('a', (t) => { for (const ok of [1, 0]) t.test('same', (s) => { s.ok(ok); s.end() }) });"
+        "test('a', (t) => { for (const n of [1, 0]) t.test('same', (s) => { s.ok(n); s.end() }) });"
         "test('left', { skip: true }, () => {});",
         {"a": "passed", "a > same": "passed", "a > same #2": "failed", "left": "skipped"},
     ),

@@ -18,7 +18,7 @@ POM = PROJECTS["junit4"].files["pom.xml"]
 FILES = {
     "package.json": json.dumps(PACKAGE, indent=2),
     "pyproject.toml": '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-p plug"\n',
-    "setup.cfg": "[metadata]\nversion = 1\n",
+    "setup.cfg": "[metadata]\nversion = 1\nfile = shop/tests.py\n",
     "Cargo.toml": '[package]\nversion = "1.0.0"\n',
     "go.mod": "module a\n",
     "pom.xml": POM,
@@ -34,6 +34,7 @@ FILES = {
     "lib/widget/test/index.js": "it('works', () => {});",
     "shop/__init__.py": "",
     "shop/tests.py": "def test_odd(value):\n    return value % 2 == 1\n",
+    "shop/test_tools.py": "import unittest\nclass Case(unittest.TestCase): pass",
     "shop/test/__init__.py": "",
     "shop/test/client.py": "import unittest\nclass Client: pass",
     "shop/cart/tests.py": "class A(TestCase):\n    def test_a(self):\n        self.assertTrue(1)",
@@ -63,7 +64,7 @@ HELD = """
 """.split()  # noqa: SIM905
 SHIPPED = """
     lib/a.js lib/test.js lib/commands/test/index.js shop/tests.py shop/test/client.py shop/json.py
-    src/main/java/a/test/LoadTest.java contest.py docs/testing.md
+    src/main/java/a/test/LoadTest.java shop/test_tools.py contest.py docs/testing.md
 """.split()  # noqa: SIM905
 
 
@@ -93,7 +94,7 @@ def test_path_alone_is_judged_by_its_name():
         ("pyproject.toml", "-p plug", "-k nothing", True),
         ("pyproject.toml", "[project]", "[project", True),
         ("setup.cfg", "= 1", "= 2", False),
-        ("setup.cfg", "= 1", "= 1\n[tool:pytest]\naddopts = -k a", True),
+        ("setup.cfg", "[meta", "[tool:pytest]\naddopts = -k a\n[meta", True),
         ("Cargo.toml", '"1.0.0"', '"1.0.1"\n[dependencies]\nlog = "0.4"', False),
         ("Cargo.toml", '"1.0.0"', '"1.0.0"\nautotests = false', True),
         ("Cargo.toml", '"1.0.0"', '"1.0.0"\n[lib]\nharness = false', True),
