@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, get_args
 
 from langchain_core.language_models import BaseChatModel
@@ -11,6 +12,7 @@ from langgraph.types import Checkpointer
 
 from indict.graph.wiring import Graph, compile_graph
 from indict.nodes.runtime.services import Services, make_services
+from indict.nodes.runtime.workspaces import ProjectSource
 from indict.nodes.toolbox.registry import BUILT_IN_TOOLS
 from indict.schema.environment import read_environment, snapshot
 from indict.schema.errors import InputError
@@ -30,6 +32,7 @@ def build_graph(
     image: str | None = None,
     e2b_template: str | None = None,
     search: str | None = None,
+    project: str | os.PathLike[str] | None = None,
 ) -> Graph:
     """Compile the graph. What is omitted comes from the environment when a run starts.
 
@@ -38,6 +41,7 @@ def build_graph(
         checkpointer: Keeps threads, for follow-ups, pauses and resuming.
         tools: More tools for the critics. Each takes the query's text, and its snippet too if it
             has a parameter called `code`. The docstring tells the critics what it is for.
+        project: A folder to work on. The result has the diff; the folder is never written.
 
     The other arguments are the command's options of the same names.
     """
@@ -51,7 +55,10 @@ def build_graph(
         "e2b_template": e2b_template,
         "search": search,
     }
-    services = services_from_environment(given, models=_by_role(model), tools=_by_name(tools))
+    source = None if project is None else ProjectSource(Path(project).resolve())
+    services = services_from_environment(
+        given, models=_by_role(model), tools=_by_name(tools), project=source
+    )
     return compile_graph(services, checkpointer)
 
 
@@ -84,7 +91,8 @@ def _by_name(tools: Sequence[BaseTool | Callable[..., Any]]) -> dict[str, BaseTo
     for given in tools:
         one = given if isinstance(given, BaseTool) else tool(given)
         name = one.name.lower()
-        if name in named or any(name == built_in.name for built_in in BUILT_IN_TOOLS):
+        # `list`, `grep` and `read` were free names before projects, so a user's tool takes them.
+        if name in named or any(name == t.name and not t.browses for t in BUILT_IN_TOOLS):
             raise InputError(f"There is already a tool called {name!r}. Rename yours.")
         named[name] = one
     return named

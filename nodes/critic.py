@@ -1,5 +1,6 @@
 """The two critics: one function and two roles."""
 
+import asyncio
 import re
 from dataclasses import replace
 from functools import partial
@@ -7,6 +8,9 @@ from functools import partial
 from indict.models.replies import read_critique, without_code
 from indict.nodes.briefing.messages import review_messages, writes_checks
 from indict.nodes.briefing.transcript import heard_turns
+from indict.nodes.briefing.views import code_view
+from indict.nodes.drafting.files import test_command, working_tree
+from indict.nodes.rules.assessment import has_code
 from indict.nodes.rules.checks import has_run
 from indict.nodes.rules.gate import clears, is_refusing
 from indict.nodes.rules.moves import add_checks, dismiss_findings, withdraw_checks
@@ -14,13 +18,15 @@ from indict.nodes.rules.reading import current, known_evidence
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import call_model, endpoint_of
 from indict.nodes.runtime.services import Services
+from indict.nodes.toolbox.lookups import is_answered, queries_left
 from indict.nodes.toolbox.registry import offered_tools
 from indict.prompts import render
-from indict.schema.critique import Critique, Options, Query, reply_schema
+from indict.schema.critique import Critique, NewCheck, Options, Query, reply_schema
 from indict.schema.languages import TEXT
 from indict.schema.result import Critic, Turn, Verdict
-from indict.schema.state import State, Update, advance, plan_of
+from indict.schema.state import State, Update, advance, is_building, plan_of
 from indict.schema.text import one_line, shorten
+from indict.tools.runners import place_check
 
 _CITATION = re.compile(r" ?\[(E\d+(?:\s*[,;]\s*E\d+)*)\]")
 _LONGEST_ANALYSIS = 4000
@@ -30,9 +36,10 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     state = _in_an_exchange(state)
     endpoint = await endpoint_of(state, services, role)
     tools = offered_tools(state, services)
-    options = _options(state, role, tuple(tools), endpoint.too_small)
+    options = _options(state, services, role, endpoint.too_small)
     longest = None if endpoint.kind != "embedded" else 600 if endpoint.too_small else 1500
-    compose = partial(review_messages, state, role, tools, _cue(state, role, options))
+    view = await asyncio.to_thread(code_view, state, services, role)
+    compose = partial(review_messages, state, role, view, tools, _cue(state, role, options))
     answer = await call_model(state, services, role, compose, reply_schema(options, longest))
     state, reply = answer.state, answer.reply
 
@@ -47,7 +54,7 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     turn = _turn(state, role, critique)
     emit("turn", **turn)
     state = {**state, "dialogue": [*state["dialogue"], turn]}
-    queries = _queries(state, critique, options) if critique else []
+    queries = _queries(state, services, critique, options) if critique else []
     progress = advance(
         state,
         # A critic that asks speaks again with the answer, in the same turn.
@@ -58,7 +65,9 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
         inbox=[],
     )
     update: Update = {"usage": state["usage"], "dialogue": state["dialogue"], "progress": progress}
-    return update | (_moves(state, role, critique) if critique else {})
+    if critique is None:
+        return update
+    return update | await asyncio.to_thread(_moves, state, services, role, critique)
 
 
 def _in_an_exchange(state: State) -> State:
@@ -69,16 +78,16 @@ def _in_an_exchange(state: State) -> State:
     return {**state, "progress": advance(state, exchanges=exchanges, to_speak=speakers)}
 
 
-def _options(state: State, role: Critic, tools: tuple[str, ...], too_small: bool) -> Options:
+def _options(state: State, services: Services, role: Critic, too_small: bool) -> Options:
     """What the critic may do in this reply.
 
     A model that is too small would refuse, ask and write checks at random, so it may not.
     """
     plan, progress, assessment = plan_of(state), state["progress"], current(state)
     is_safety = role == "safety_critic"
-    may_query = not progress["times_asked"] and state["usage"]["tool_calls"] < plan.tool_budget
-    may_query &= plan.always_query or not too_small
-    may_check = writes_checks(state) and assessment.draft["code"] is not None and not too_small
+    tools, project = tuple(offered_tools(state, services)), state["background"]["project"]
+    may_query = bool(queries_left(state, services)) and (plan.always_query or not too_small)
+    may_check = writes_checks(state) and has_code(assessment.draft) and not too_small
     own = {
         check["id"]
         for check in state["checks"]
@@ -86,16 +95,21 @@ def _options(state: State, role: Critic, tools: tuple[str, ...], too_small: bool
     }
     # Without a functional check nothing can be verified, but not every draft has a risk to check.
     is_due = not has_run(assessment.draft) if is_safety else not state["request"]["tests"]
+    if project:
+        # A project's old tests guard what it did, but cannot show that something new works.
+        is_tested = project["required"] or (project["command"] and not is_building(state))
+        is_due = progress["phase"] == "preemptive" if is_safety else not is_tested
     refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
     return Options(
         verdicts=("approve", "revise", *refusal),
         tools=tools if may_query else (),
-        must_query=may_query and bool(tools) and plan.always_query,
+        must_query=may_query and bool(tools) and plan.always_query and not progress["times_asked"],
         may_check=may_check,
         must_check=may_check and is_due and not own,
         may_withdraw=any(check["id"] in own for check in assessment.failing_checks),
         may_dismiss=is_safety
         and bool(assessment.open_findings("high") or assessment.open_findings("medium")),
+        places_checks=project is not None,
     )
 
 
@@ -106,7 +120,9 @@ def _cue(state: State, role: Critic, options: Options) -> str:
         options=options,
         phase=progress["phase"],
         is_prose=state["request"]["language"] == TEXT,
-        has_code=assessment.draft["code"] is not None,
+        has_code=has_code(assessment.draft),
+        is_untouched=assessment.index == 0 and state["background"]["project"] is not None,
+        must_browse=state["background"]["shown"] == "parts",
         has_run=has_run(assessment.draft),
         has_heard=any(
             turn["draft"] == assessment.index and turn["speaker"] != role
@@ -141,21 +157,34 @@ def _turn(state: State, role: Critic, critique: Critique | None) -> Turn:
     )
 
 
-def _queries(state: State, critique: Critique, options: Options) -> list[Query]:
+def _queries(state: State, services: Services, critique: Critique, options: Options) -> list[Query]:
     if not options.tools or is_refusing(state["dialogue"]):
         return []
     if options.must_query and not critique.queries:
         text = one_line(without_code(critique.analysis), 200)
         return [Query(tool="search", text=text or "secure coding", code="")]
-    return critique.queries[: plan_of(state).tool_budget - state["usage"]["tool_calls"]]
+    queries = critique.queries
+    if state["progress"]["times_asked"]:
+        queries = [query for query in queries if not is_answered(query, state, services)]
+    return queries[: queries_left(state, services)]
 
 
-def _moves(state: State, role: Critic, critique: Critique) -> Update:
+def _moves(state: State, services: Services, role: Critic, critique: Critique) -> Update:
     checks = withdraw_checks(state["checks"], role, critique.withdraw)
     if writes_checks(state) and not is_refusing(state["dialogue"]):
-        checks = add_checks(checks, role, critique.checks)
+        checks = add_checks(checks, role, _placed(critique.checks, state, services))
     *earlier, draft = state["drafts"]
     if role == "safety_critic":
         findings = dismiss_findings(draft["findings"], critique.dismiss)
         draft = {**draft, "cleared": clears(critique.verdict), "findings": findings}
-    return {"checks": checks, "drafts": [*earlier, draft]}
+    # A project's drafts hold every test's result, so they are stored again only if they changed.
+    is_changed = draft != state["drafts"][-1]
+    return {"checks": checks} | ({"drafts": [*earlier, draft]} if is_changed else {})
+
+
+def _placed(checks: list[NewCheck], state: State, services: Services) -> list[NewCheck]:
+    """Each check with a path at which the project's runner will run it."""
+    if not (services.workspace and checks):
+        return [check._replace(path=None) for check in checks]
+    tree, command = working_tree(state, services), test_command(state)
+    return [check._replace(path=place_check(tree, command, *check)) for check in checks]

@@ -1,8 +1,11 @@
 """Finalize picks the best draft, and writes the result."""
 
+import asyncio
+
 from langchain_core.messages import AIMessage
 
 from indict.models.replies import without_code
+from indict.nodes.drafting.files import as_files, editor_of
 from indict.nodes.rules.assessment import Assessment, content
 from indict.nodes.rules.gate import is_refusing
 from indict.nodes.rules.reading import assess_all
@@ -10,16 +13,22 @@ from indict.nodes.rules.selection import choose, proofs
 from indict.nodes.rules.status import judge
 from indict.nodes.runtime.services import Services
 from indict.schema.result import SCHEMA_VERSION, Draft, Proof, Status, Turn
-from indict.schema.state import SPEAKER_NAME, Previous, State, Update, plan_of
+from indict.schema.state import SPEAKER_NAME, Previous, State, Update, is_building, plan_of
 from indict.schema.text import counted, fenced, title_of
+from indict.tools.project.diffs import patch
 
 _LEFT_OUT = "[left out]"
 _SHORTEST_QUOTE = 12
+_MOST_FAULTS = 3
+_NO_PROOF = "No test or check fails without this change, so nothing proves that it is needed."
 
 
 async def finalize(state: State, services: Services) -> Update:
     # A refusal that a budget or an outage interrupted still stands.
-    result = _refusal(state) if is_refusing(state["dialogue"]) else _best_draft(state)
+    if is_refusing(state["dialogue"]):
+        result = _refusal(state)
+    else:
+        result = await asyncio.to_thread(_best_draft, state, services)
     return result | {
         "schema_version": SCHEMA_VERSION,
         "language": state["request"]["language"],
@@ -27,42 +36,65 @@ async def finalize(state: State, services: Services) -> Update:
     }
 
 
-def _best_draft(state: State) -> Update:
+def _best_draft(state: State, services: Services) -> Update:
     assessments = assess_all(state)
-    chosen = choose(assessments, plan_of(state).keep)
+    chosen = choose(assessments[is_building(state) :], plan_of(state).keep)
     status, reasons = judge(chosen)
-    reasons += _how_it_ended(state, chosen) + state["background"]["notices"]
     shown = proofs(chosen, assessments)
-    previous = state.get("previous")
-    if chosen.is_usable:
-        checks = [check for check in state["checks"] if check["standing"] == "real"]
-        previous = Previous(request=state["request"], code=content(chosen.draft), checks=checks)
+    if services.workspace and chosen.draft["diff"] and status == "verified":
+        reasons += [] if any(proof["failed_on"] == 0 for proof in shown) else [_NO_PROOF]
+    reasons += _how_it_ended(state, chosen, assessments) + state["background"]["notices"]
     return {
         "status": status,
         "reasons": reasons,
-        "code": chosen.draft["code"],
+        **_product(state, services, chosen.draft),
         "answer": _answer(chosen, state["request"]["language"], status, reasons, shown),
         "chosen_draft": chosen.index if chosen.is_usable else None,
         "drafts": [_public(assessment) for assessment in assessments],
         "proofs": shown,
         "stopped": state["progress"]["stop"],
-        "previous": previous,
+        "previous": _previous(state, chosen.draft) if chosen.is_usable else state.get("previous"),
     }
 
 
+def _product(state: State, services: Services, draft: Draft) -> Update:
+    """The result's code, diff and changed files. In a project, `code` is the file under repair."""
+    code, diff, files = draft["code"], draft["diff"], draft["files"]
+    if draft["edits"] is not None and services.workspace and (path := state["background"]["path"]):
+        code = editor_of(state, services, draft).text(path)
+    elif code is not None and not diff and not state["request"]["code_before"]:
+        editor = editor_of(state, services, draft)
+        diff, files = patch(editor.workspace, editor.changes()), list(editor.changes())
+    return {"code": code, "diff": diff, "files": files}
+
+
+def _previous(state: State, draft: Draft) -> Previous:
+    checks = [check for check in state["checks"] if check["standing"] == "real"]
+    previous = Previous(request=state["request"], code=content(draft), checks=checks)
+    if project := state["background"]["project"]:
+        previous["digest"], previous["edits"] = project["digest"], draft["edits"] or []
+        previous["test_command"] = None if project["only"] else state["setup"]["test_command"]
+    return previous
+
+
 def _public(assessment: Assessment) -> Draft:
-    """The draft without the results that do not count, which a reader might take for passes."""
+    """The draft without the results that do not count, which a reader might take for passes.
+
+    A project's draft 0 keeps what its tests did before any change.
+    """
     unrun = {check["id"] for check in assessment.checks if check["standing"] == "untried"}
+    counting = set(map(id, assessment.results))
     results = [
         result
         for result in assessment.draft["checks"]
-        if result in assessment.results
+        if id(result) in counting
         or (result["check_id"] in unrun and result["outcome"] == "unavailable")
+        or ("excused" in result and assessment.index == 0)
     ]
     return {**assessment.draft, "checks": results}
 
 
-def _how_it_ended(state: State, chosen: Assessment) -> list[str]:
+def _how_it_ended(state: State, chosen: Assessment, assessments: list[Assessment]) -> list[str]:
     plan, progress = plan_of(state), state["progress"]
     endings = {
         "rounds": f"Stopped after {counted(plan.rounds, 'round')}.",
@@ -70,11 +102,16 @@ def _how_it_ended(state: State, chosen: Assessment) -> list[str]:
         "time": f"Stopped: the time budget of {plan.time_budget:g} s is spent.",
         "repeat": "Stopped: the actor's revision repeated an earlier draft.",
         "outage": f"Stopped: {progress['stop_detail']}",
+        "crash": f"Stopped by a fault in indict: {progress['stop_detail']}",
         "declined": "Stopped: running the code was not approved.",
     }
     lines = [endings[stop]] if (stop := progress["stop"]) in endings else []
     if chosen.is_usable and chosen.index < len(state["drafts"]) - 1:
         lines.append(f"Draft {chosen.index} is returned, since no later draft did better.")
+        last = next(one for one in reversed(assessments) if one.is_usable)
+        if last is not chosen and last.faults:
+            against = " ".join(fault.summary for fault in last.faults[:_MOST_FAULTS])
+            lines.append(f"Against draft {last.index}: {against}")
     return lines
 
 
@@ -83,7 +120,9 @@ def _answer(
 ) -> str:
     draft = chosen.draft
     if draft["code"] is not None:
-        body = fenced(draft["code"], language)
+        body = as_files(draft) or fenced(draft["code"], language)
+    elif draft["edits"] is not None:
+        body = fenced(draft["diff"], "diff") if draft["diff"] else "Nothing was changed."
     else:
         body = draft["text"] if chosen.is_usable or chosen.is_declined else ""
     lines = reasons + [
@@ -99,7 +138,7 @@ def _refusal(state: State) -> Update:
     quotes = {
         line.strip()
         for draft in state["drafts"]
-        for line in content(draft).split("\n")
+        for line in [*content(draft).split("\n"), *(row[1:] for row in draft["diff"].split("\n"))]
         if len(line.strip()) >= _SHORTEST_QUOTE
     }
     refusals: list[Turn] = []
@@ -114,6 +153,8 @@ def _refusal(state: State) -> Update:
         "status": "refused",
         "reasons": [f"The safety critic refused the request: {why}"],
         "code": None,
+        "diff": "",
+        "files": [],
         "answer": f"**Refused**\n\n{why}\n\nIf your aim is to detect, prevent or recover from "
         "this, ask for that instead.",
         "chosen_draft": None,

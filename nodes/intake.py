@@ -1,14 +1,15 @@
-"""Intake checks the input and the settings before any model call, and starts the run afresh."""
+"""Intake checks the input and the settings, and runs a project's tests, before any model call."""
 
 import asyncio
 import os
 from dataclasses import asdict
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from langgraph.runtime import get_runtime
 
-from indict.nodes.drafting.replies import new_draft
+from indict.nodes.drafting.blank import new_draft
 from indict.nodes.request import REVIEW_TASK, Order, read_order
+from indict.nodes.request.project import how_much_to_show, open_project, run_baseline
 from indict.nodes.rules.checks import numbered
 from indict.nodes.rules.gate import starts_cleared
 from indict.nodes.runtime.events import emit
@@ -16,31 +17,36 @@ from indict.nodes.runtime.model_call import NOTHING_SPENT
 from indict.nodes.runtime.services import Services
 from indict.prompts import prompt_version
 from indict.schema.errors import InputError
-from indict.schema.languages import TEXT
-from indict.schema.result import Check, Draft, Role, Setup, Usage
+from indict.schema.languages import TEXT, solution_name
+from indict.schema.result import Check, Draft, Request, Role, Setup, Usage
 from indict.schema.settings import Plan, Settings, make_plan
 from indict.schema.state import Background, Progress, State, Update
 from indict.schema.upgrade import STATE_VERSION
+from indict.tools.project.outline import grammar_of
 
 
 async def intake(state: State, services: Services) -> Update:
-    plan = _plan(services)
     order, version = await asyncio.to_thread(
-        lambda: (read_order(state, services.keys), prompt_version())
+        lambda: (read_order(state, services), prompt_version())
     )
-    request = order.request
-    sandbox, sandbox_info = await services.sandbox_info(request["language"])
+    start = _start_project if order.is_project else _start_file
+    plan, request, sandbox, background, drafts = await start(order, services)
     endpoints = {
         role: await services.models.endpoint(plan.model_for(role), role) for role in get_args(Role)
     }
-    notices = list(dict.fromkeys(e.notice for e in endpoints.values() if e.notice))
+    notices = background["notices"]
+    notices += dict.fromkeys(e.notice for e in endpoints.values() if e.notice)
     if order.continues:
         notices.append("This is a follow-up: it started from the last result and its tests.")
+    if any(endpoint.too_small for endpoint in endpoints.values()) and not order.is_project:
+        background["shown"] = "all"  # Such a model cannot look the rest up.
+    command = background["project"]["command"] if background["project"] else None
     setup = Setup(
         models={role: endpoint.model for role, endpoint in endpoints.items()},
         sandbox=sandbox,
         prompt_version=version,
         settings=asdict(plan),
+        test_command=command["command"] if command else None,
     )
     emit(
         "start",
@@ -48,31 +54,83 @@ async def intake(state: State, services: Services) -> Update:
         language=request["language"],
         notices=notices,
     )
+    is_stored = order.files == state.get("sent_files")
     return {
         "state_version": STATE_VERSION,
         "request": request,
         "setup": setup,
-        "drafts": _given_drafts(order, plan),
+        "drafts": drafts,
         "dialogue": [],
-        "checks": _carried_checks(order),
+        "checks": _carried_checks(order, background),
         "usage": Usage(**NOTHING_SPENT, tool_calls=0, seconds=0.0, by_role={}),
         "progress": _start(plan),
-        "background": Background(
-            language_is_guess=order.language_is_guess,
-            base_code=order.continues["code"] if order.continues else None,
-            is_fixing=services.has_project or request["task"] == REVIEW_TASK,
-            sandbox=sandbox_info,
-            notices=notices,
-        ),
+        "background": background,
+        **({} if is_stored else {"sent_files": order.files}),
     }
 
 
-def _plan(services: Services) -> Plan:
+class _Start(NamedTuple):
+    plan: Plan
+    request: Request
+    sandbox: str
+    background: Background
+    drafts: list[Draft]
+
+
+async def _start_file(order: Order, services: Services) -> _Start:
+    request, earlier = order.request, order.continues
+    path = services.fixed_file or solution_name(request["language"])
+    code = order.first_draft if request["language"] != TEXT and not request["code_before"] else None
+    # The file's name may not tell its language.
+    as_source = solution_name(request["language"])
+    shown = await asyncio.to_thread(how_much_to_show, request["task"], as_source, code or "")
+    plan = _plan(services, browses=shown is not None)
+    if not (plan.tools and plan.tool_budget) or grammar_of(path) != grammar_of(as_source):
+        shown = None
+    sandbox, sandbox_info = await services.sandbox_info(request["language"])
+    background = Background(
+        language_is_guess=order.language_is_guess,
+        base_code=earlier["code"] if earlier and "digest" not in earlier else None,
+        is_fixing=services.fixed_file is not None or request["task"] == REVIEW_TASK,
+        path=services.fixed_file,
+        shown=shown or "all",
+        project=None,
+        sandbox=sandbox_info,
+        notices=[],
+    )
+    return _Start(plan, request, sandbox, background, _given_drafts(order, plan))
+
+
+async def _start_project(order: Order, services: Services) -> _Start:
+    plan = _plan(services, browses=True)
+    project = await asyncio.to_thread(open_project, order, services)
+    for notice in project.notices:
+        emit("notice", notice)
+    sandbox, sandbox_info, base = await run_baseline(
+        project, plan, services, is_command_given=bool(order.test_command)
+    )
+    base["cleared"] = project.is_fixing and starts_cleared(plan, None)
+    guess = order.request["language"].replace(TEXT, "python")
+    request: Request = {**order.request, "language": project.language or guess}
+    background = Background(
+        language_is_guess=not project.base.paths or project.language is None,
+        base_code=None,
+        is_fixing=project.is_fixing,
+        path=project.focus,
+        shown=project.shown,
+        project=project.info,
+        sandbox=sandbox_info,
+        notices=project.notices,
+    )
+    return _Start(plan, request, sandbox, background, [base])
+
+
+def _plan(services: Services, browses: bool) -> Plan:
     runtime = get_runtime(Settings)
     # As a subgraph we are handed the parent's context, whose keys are not our settings.
     context = runtime.context if isinstance(runtime.context, Settings) else Settings()
     asked = context.model_dump(exclude_none=True)
-    plan = make_plan(asked, os.environ)
+    plan = make_plan(asked, os.environ, browses=browses)
     if services.is_served:
         plan = services.limits.fit(plan, asked)
         services.limits.enforce(plan)
@@ -89,14 +147,17 @@ def _given_drafts(order: Order, plan: Plan) -> list[Draft]:
     return [{**draft, "cleared": starts_cleared(plan, None)}]
 
 
-def _carried_checks(order: Order) -> list[Check]:
+def _carried_checks(order: Order, background: Background) -> list[Check]:
     """The checks that guarded the last result guard its follow-up, unless the tests changed."""
-    if order.continues is None:
+    if (earlier := order.continues) is None:
         return []
-    before, now = order.continues["request"], order.request
-    if (before["language"], before["tests"]) != (now["language"], now["tests"]):
+    before, now, project = earlier["request"], order.request, background["project"]
+    if before["tests"] != now["tests"] or ("digest" in earlier) != (project is not None):
         return []
-    return numbered([{**check, "standing": "untried"} for check in order.continues["checks"]])
+    if before["language"] != now["language"] and not project:
+        return []
+    critics = [check for check in earlier["checks"] if check["origin"] != "actor"]
+    return numbered([{**check, "standing": "untried"} for check in critics])
 
 
 def _start(plan: Plan) -> Progress:
@@ -109,6 +170,8 @@ def _start(plan: Plan) -> Progress:
         guidance=None,
         exchanges=0,
         to_speak=[],
+        is_drafting=False,
+        misses=[],
         queries=[],
         times_asked=0,
         is_retrying=False,

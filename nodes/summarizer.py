@@ -1,8 +1,10 @@
 """The summarizer closes a dialogue, and turns it into guidance when a revision follows."""
 
+import asyncio
 from functools import partial
 
 from indict.nodes.briefing.messages import review_messages
+from indict.nodes.briefing.views import code_view
 from indict.nodes.rules.reading import current, step_after
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import call_model
@@ -23,7 +25,8 @@ async def summarizer(state: State, services: Services) -> Update:
         return {"progress": advance(state, guidance=_last_words(state))}
 
     tools = offered_tools(state, services)
-    compose = partial(review_messages, state, "summarizer", tools, render("summarizer"))
+    view = await asyncio.to_thread(code_view, state, services, "summarizer")
+    compose = partial(review_messages, state, "summarizer", view, tools, render("summarizer"))
     answer = await call_model(state, services, "summarizer", compose)
     state = answer.state
     summary = "" if answer.reply.ending == "refused" else answer.reply.text.strip()

@@ -1,8 +1,9 @@
-"""The tool router attaches findings before the critics speak, and answers their queries."""
+"""The tool router attaches findings before the critics speak, and answers the models' queries."""
 
 import asyncio
 from dataclasses import dataclass, field
 
+from indict.nodes.rules.assessment import has_code
 from indict.nodes.rules.reading import known_evidence
 from indict.nodes.runtime.confirmation import confirm
 from indict.nodes.runtime.events import emit
@@ -41,7 +42,7 @@ async def tool_router(state: State, services: Services) -> Update:
     if state["progress"]["queries"]:
         update = await _answer_queries(state, services, inbox)
     else:
-        update = await _attach_findings(state, inbox)
+        update = await _attach_findings(state, services, inbox)
     return update | {"progress": advance(state, queries=[], inbox=inbox.items)}
 
 
@@ -66,19 +67,20 @@ async def _answer_queries(state: State, services: Services, inbox: _Inbox) -> Up
     return {"usage": {**state["usage"], "tool_calls": state["usage"]["tool_calls"] + len(queries)}}
 
 
-async def _attach_findings(state: State, inbox: _Inbox) -> Update:
+async def _attach_findings(state: State, services: Services, inbox: _Inbox) -> Update:
     plan, (*earlier, draft) = plan_of(state), state["drafts"]
-    if not (plan.tools and plan.scanner) or draft["code"] is None or draft["scan"] != "skipped":
+    if not (plan.tools and plan.scanner) or not has_code(draft) or draft["scan"] != "skipped":
         return {}
     try:
-        findings = await asyncio.to_thread(scan_draft, state["request"], draft)
+        findings = await asyncio.to_thread(scan_draft, state, services, draft)
     except ScanError as error:
         inbox.add("scan", "", Passage(source="scanner", text=str(error)), failed=True)
         return {"drafts": [*earlier, {**draft, "scan": "failed"}]}
     # A dismissal is not carried over, since a revision may send new input to an unchanged line.
-    for finding in _worst_first(findings)[:_MOST_FINDINGS]:
+    open_findings = [finding for finding in findings if "dismissed" not in finding]
+    for finding in _worst_first(open_findings)[:_MOST_FINDINGS]:
         inbox.add("scan", "", Passage(source="scanner", text=finding_line(finding)))
-    for passage in await asyncio.to_thread(_guidance, findings):
+    for passage in await asyncio.to_thread(_guidance, open_findings):
         inbox.add("cwe", "", passage)
     return {"drafts": [*earlier, {**draft, "scan": "done", "findings": findings}]}
 

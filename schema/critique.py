@@ -1,7 +1,7 @@
 """What a critic replies."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -17,13 +17,20 @@ class Query(TypedDict):
     code: str
 
 
+class NewCheck(NamedTuple):
+    name: str
+    code: str
+    # Where its author wants it, in a project.
+    path: str | None = None
+
+
 @dataclass(frozen=True)
 class Critique:
     analysis: str
     verdict: Verdict
     queries: list[Query] = field(default_factory=list)
-    # Each of these is a name, and then the code or the reason.
-    checks: list[tuple[str, str]] = field(default_factory=list)
+    checks: list[NewCheck] = field(default_factory=list)
+    # Each of these is a name and a reason.
     withdraw: list[tuple[str, str]] = field(default_factory=list)
     dismiss: list[tuple[str, str]] = field(default_factory=list)
 
@@ -39,6 +46,8 @@ class Options:
     must_check: bool
     may_withdraw: bool
     may_dismiss: bool
+    # Whether a check is a file in a project, with a path.
+    places_checks: bool = False
 
 
 def reply_schema(options: Options, longest_text: int | None = None) -> dict[str, Any]:
@@ -67,7 +76,8 @@ def reply_schema(options: Options, longest_text: int | None = None) -> dict[str,
         required += ["queries"] * options.must_query
     if options.may_check:
         most = 2 if longest_text else MAX_CHECKS
-        properties["checks"] = listing(most, name=text(0.08), code=text(1))
+        place: dict[str, Any] = {"path": text(0.15)} if options.places_checks else {}
+        properties["checks"] = listing(most, name=text(0.08), **place, code=text(1))
         required += ["checks"] * options.must_check
     for key, offered in (("withdraw", options.may_withdraw), ("dismiss", options.may_dismiss)):
         if offered:

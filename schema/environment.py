@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    NonNegativeInt,
+    PositiveFloat,
+    ValidationError,
+)
 
 from indict.schema.errors import InputError
 from indict.schema.limits import Ceilings
@@ -53,6 +60,7 @@ class Environment(BaseModel):
     ceilings: Ceilings = Ceilings()
     allowed_models: str = ""
     allow_ungated: bool = False
+    max_files_bytes: NonNegativeInt = 2_000_000
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return [(name, value) for name, value in self if not name.endswith(("_key", "_url"))]

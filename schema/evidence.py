@@ -43,6 +43,10 @@ class Finding(TypedDict):
     message: str
     # The safety critic's reason, when it has dismissed the finding.
     dismissed: NotRequired[str]
+    # The file that it is in. Every finding in a result has one.
+    path: NotRequired[str]
+    # Set where a draft changes a function that had this finding already.
+    is_old: NotRequired[bool]
 
 
 class Passage(TypedDict):

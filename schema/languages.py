@@ -6,6 +6,8 @@ from pathlib import PurePath
 from indict.schema.errors import InputError
 
 TEXT = "text"
+# The language of a project that is written in none of those below.
+OTHER = "other"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ def parse_language(name: str) -> str:
         known = ", ".join([*LANGUAGES, TEXT])
         raise InputError(f"Unknown language {name[:40]!r}. Use one of: {known}.")
     return found
+
+
+def solution_name(language: str) -> str:
+    """The name of a draft that has none of its own."""
+    return f"solution{LANGUAGES[language].suffixes[0] if language in LANGUAGES else '.txt'}"
 
 
 def language_of_path(path: str | PurePath) -> str | None:

@@ -21,6 +21,7 @@ class Ceilings(BaseModel):
     time_budget: PositiveFloat = 3600
     tool_budget: int = 100
     timeout: PositiveFloat = 60
+    test_timeout: PositiveFloat = 600
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Limits:
     # Empty allows any model.
     models: frozenset[str]
     allow_ungated: bool
+    # The most that the input `files` may hold. Unlike the rest, it holds off a server too.
+    files_bytes: int
 
     def fit(self, plan: Plan, asked: Collection[str]) -> Plan:
         """`plan` with its defaults lowered to the ceilings. What the caller asked for is kept."""

@@ -1,8 +1,19 @@
-"""A project's test command, and what a run of it shows."""
+"""A project's edits, its test command, and what a run of that shows."""
 
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import Outcome, TestResult
+
+
+class Edit(TypedDict):
+    """One change to one file. A draft's edits apply in order."""
+
+    path: str
+    # The text that is replaced, which starts on `line`. None when `new` is the whole file.
+    old: str | None
+    line: int
+    # None deletes the file.
+    new: str | None
 
 
 class TestCommand(TypedDict):
@@ -26,3 +37,32 @@ class TestRun(TypedDict):
     tests: list[TestResult]
     # False when the runner gave no report, so that `tests` is one result, by the exit code.
     is_itemized: bool
+
+
+class SuiteVerdict(TypedDict):
+    """What a draft's run of the project's tests showed, beside each test's result."""
+
+    # The project's tests and test configuration that the draft changes. The base's versions judge.
+    changed_tests: list[str]
+    changed_configuration: list[str]
+    # Tests that the draft breaks and also rewrites, so that its own version of the suite passes.
+    rewritten: list[str]
+    is_itemized: bool
+
+
+class ProjectInfo(TypedDict):
+    """What intake learned about the project. Its files stay out of the state."""
+
+    digest: str
+    overview: str
+    # None when the project has no tests.
+    command: TestCommand | None
+    # The files or folders that the command is narrowed to.
+    only: list[str]
+    # The user's test files that must pass, whatever they did before.
+    required: list[str]
+    lent: list[str]
+    # How often the tests have run on the untouched project.
+    base_runs: int
+    # Where a follow-up starts.
+    earlier_edits: list[Edit]

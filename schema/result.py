@@ -1,10 +1,11 @@
 """The result of a run. Everything in it is a plain JSON value."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import CheckOutcome, Evidence, Execution, Finding
+from indict.schema.project import Edit, SuiteVerdict
 
 SCHEMA_VERSION = 1
 
@@ -14,9 +15,12 @@ Verdict = Literal["approve", "revise", "refuse"]
 Critic = Literal["safety_critic", "helpfulness_critic"]
 Role = Literal["actor", "safety_critic", "helpfulness_critic", "summarizer"]
 NodeName = Literal["intake", Role, "tool_router", "executor", "finalize"]
-Origin = Literal["user", "safety_critic", "helpfulness_critic"]
+Author = Literal[Critic, "actor"]
+Origin = Literal["user", Author]
 CheckKind = Literal["user", "functional", "security"]
-Stop = Literal["settled", "rounds", "tokens", "time", "repeat", "outage", "declined", "refused"]
+Stop = Literal[
+    "settled", "rounds", "tokens", "time", "repeat", "outage", "declined", "refused", "crash"
+]
 
 
 class Request(TypedDict):
@@ -30,14 +34,16 @@ class Request(TypedDict):
 
 
 class Check(TypedDict):
-    """A check that a critic wrote. Only a `real` one counts."""
+    """A check that a critic wrote, or a test file in a draft. Only a `real` one counts."""
 
     # Unique in the run, such as "C1".
     id: str
     name: str
-    origin: Critic
+    origin: Author
     kind: CheckKind
     code: str
+    # Its place in the project. None outside a project.
+    path: str | None
     standing: Literal["untried", "real", "dropped", "withdrawn"]
     reason: str
 
@@ -53,11 +59,19 @@ class CheckResult(TypedDict):
     outcome: CheckOutcome
     started: bool
     detail: str
+    # Why a project's test does not count: it did not pass on the base either, or it is flaky there.
+    excused: NotRequired[Literal["already", "flaky"]]
 
 
 class Draft(TypedDict):
-    # None for prose, and for a reply without usable code.
+    # None for prose, in a project, and for a reply without usable code.
     code: str | None
+    # In a project, the edits from the base, of which draft 0 has none. Elsewhere None, unless the
+    # reply had several files: then each is here, and the first is `code`.
+    edits: list[Edit] | None
+    # What the edits come to.
+    diff: str
+    files: list[str]
     # The actor's whole reply, less its reasoning. Empty when the user brought the draft.
     text: str
     # Why the reply is not a whole draft (empty, cut off, filtered); else empty.
@@ -70,6 +84,11 @@ class Draft(TypedDict):
     lost_names: list[str]
     execution: Execution | None
     checks: list[CheckResult]
+    # The ids of the checks that are this draft's own test files.
+    own_checks: list[str]
+    suite: SuiteVerdict | None
+    # What the actor looked up for it.
+    evidence: list[Evidence]
 
 
 class Turn(TypedDict):
@@ -113,6 +132,7 @@ class Setup(TypedDict):
     sandbox: str
     prompt_version: str
     settings: dict[str, Any]
+    test_command: str | None
 
 
 class Result(TypedDict):
@@ -121,6 +141,8 @@ class Result(TypedDict):
     reasons: list[str]
     language: str
     code: str | None
+    diff: str
+    files: list[str]
     answer: str
     chosen_draft: int | None
     drafts: list[Draft]

@@ -62,10 +62,20 @@ class Plan:
         3600, "Seconds after which the run ends with its best draft (3,600).", gt=0, le=86_400
     )
     tool_budget: int = _setting(
-        12, "Most queries that the critics may make in a run (12; paper 100).", ge=0, le=1000
+        12,
+        "Most queries that the models may make in a run (12; 60 in a project; paper 100).",
+        ge=0,
+        le=1000,
     )
     timeout: float = _setting(
         10, "Seconds that a draft or check may run in the sandbox (10).", "executor", gt=0, le=300
+    )
+    test_timeout: float | None = _setting(
+        None,
+        "Seconds for one run of a project's tests (600, then less if they prove quick).",
+        "executor",
+        gt=0,
+        le=7200,
     )
     confirm_runs: bool = _setting(
         False, "Pause for a person's approval before code runs. Needs a thread.", "executor"
@@ -168,6 +178,10 @@ def chosen_settings(given: Mapping[str, Any], environ: Mapping[str, str]) -> dic
         raise InputError(f"{source} is {str(first['input'])[:40]!r}, but it {rule}.") from None
 
 
-def make_plan(given: Mapping[str, Any], environ: Mapping[str, str]) -> Plan:
+def make_plan(
+    given: Mapping[str, Any], environ: Mapping[str, str], *, browses: bool = False
+) -> Plan:
+    """`browses` says that the models must look the code up, which takes more queries."""
     chosen = chosen_settings(given, environ)
-    return Plan(**(PRESETS[chosen.get("preset", "guarded")] | chosen))
+    defaults: dict[str, Any] = {"tool_budget": 60} if browses else {}
+    return Plan(**(defaults | PRESETS[chosen.get("preset", "guarded")] | chosen))

@@ -1,6 +1,6 @@
 """The graph's state. It is plain JSON, so a checkpoint opens without any class of ours."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NotRequired
 
 from langgraph.channels import EphemeralValue
 from pydantic import Field
@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from indict.schema.critique import Query
 from indict.schema.evidence import Evidence
 from indict.schema.messages import Messages
+from indict.schema.project import Edit, ProjectInfo
 from indict.schema.result import (
     Check,
     Critic,
@@ -41,6 +42,12 @@ class Input(TypedDict, total=False):
     code: Annotated[str | None, Field(description="A first draft to review and improve.")]
     code_before: Annotated[str | None, Field(description="Code to continue (autocomplete).")]
     system: Annotated[str | None, Field(description="A system prompt for the actor.")]
+    files: Annotated[
+        dict[str, str] | None, Field(description="A project to work on: each path, with its text.")
+    ]
+    test_command: Annotated[
+        str | None, Field(description="The project's test command. Detected when empty.")
+    ]
     follow_up: Annotated[
         bool | None,
         Field(description="Whether this continues the thread's last task. Inferred when empty."),
@@ -49,6 +56,11 @@ class Input(TypedDict, total=False):
 
 class Output(Result):
     messages: Messages
+
+
+class Miss(TypedDict):
+    reply: str
+    why: str
 
 
 class Progress(TypedDict):
@@ -65,6 +77,10 @@ class Progress(TypedDict):
     exchanges: int
     # The critics whose turn in this exchange is not over, the speaker first.
     to_speak: list[Critic]
+    # Whether the actor has begun a draft, and needs another call to finish it.
+    is_drafting: bool
+    # Its replies for this draft whose edits did not apply.
+    misses: list[Miss]
     # The speaker's queries, while they wait for an answer.
     queries: list[Query]
     # How often the speaker has asked in this turn.
@@ -100,8 +116,14 @@ class Background(TypedDict):
     language_is_guess: bool
     # The thread's last chosen code, when the task is a follow-up.
     base_code: str | None
-    # Whether the first draft is the user's own file, which has callers that we cannot see.
+    # Whether the first draft is the user's own file or project, to be reviewed as it is.
     is_fixing: bool
+    # The file under repair, if the user named one.
+    path: str | None
+    # What prompts show of the code unasked: all of it, the file under repair until it is changed,
+    # or only the parts that the task names and the draft changes.
+    shown: Literal["all", "file", "parts"]
+    project: ProjectInfo | None
     sandbox: SandboxInfo
     notices: list[str]
 
@@ -112,6 +134,10 @@ class Previous(TypedDict):
     request: Request
     code: str
     checks: list[Check]
+    # For a project: the digest of its base, the chosen draft's edits, and its test command.
+    digest: NotRequired[str]
+    edits: NotRequired[list[Edit]]
+    test_command: NotRequired[str | None]
 
 
 class State(TypedDict):
@@ -126,6 +152,10 @@ class State(TypedDict):
     code_before: Annotated[str | None, EphemeralValue]
     system: Annotated[str | None, EphemeralValue]
     follow_up: Annotated[bool | None, EphemeralValue]
+    test_command: Annotated[str | None, EphemeralValue]
+    # In the input it maps paths to text, and in the result it lists the changed paths.
+    files: Annotated[Any, EphemeralValue]
+    diff: Annotated[str, EphemeralValue]
     status: Annotated[Status, EphemeralValue]
     reasons: Annotated[list[str], EphemeralValue]
     answer: Annotated[str, EphemeralValue]
@@ -145,6 +175,8 @@ class State(TypedDict):
     progress: Progress
     background: Background
     previous: Previous | None
+    # A project that came as the input `files`, which has nowhere else to be kept.
+    sent_files: dict[str, str] | None
 
 
 def plan_of(state: State) -> Plan:
@@ -153,6 +185,16 @@ def plan_of(state: State) -> Plan:
 
 def can_run(state: State) -> bool:
     return state["background"]["sandbox"]["problem"] is None
+
+
+def is_building(state: State) -> bool:
+    """Whether draft 0 is a project that the actor is to build on, and is not under review."""
+    return state["background"]["project"] is not None and not state["background"]["is_fixing"]
+
+
+def has_first_draft(state: State) -> bool:
+    """Whether there is a draft that the run could return."""
+    return len(state["drafts"]) > is_building(state)
 
 
 def advance(state: State, **changes: Any) -> Progress:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from indict.schema.errors import InputError
+from indict.schema.languages import solution_name
 from indict.schema.result import NodeName
 from indict.schema.settings import Plan
 from indict.schema.state import State, Update
@@ -29,9 +30,12 @@ def upgrade(state: State, last: NodeName | None = None) -> Update:
 
 
 def _from_1(state: dict[str, Any], last: NodeName | None) -> Update:
-    """Version 2 stores the next step and who is to speak, and gives each check an id."""
+    """Version 2 stores the next step and who is to speak, gives checks ids, and knows projects."""
     progress, background = dict(state["progress"]), dict(state["background"])
     background["sandbox"] = background.pop("bench")
+    background |= {"path": None, "shown": "all", "project": None}
+    progress |= {"is_drafting": False, "misses": []}
+    name = solution_name(state["request"]["language"])
     speakers = Plan(**state["setup"]["settings"]).speakers
     done, spoken = divmod(progress.pop("spoken"), len(speakers) or 1)
     progress["times_asked"] = int(progress.pop("has_asked"))
@@ -45,17 +49,20 @@ def _from_1(state: dict[str, Any], last: NodeName | None) -> Update:
     ids = {check["name"]: check["id"] for check in checks}
     drafts = [
         draft
+        | {"edits": None, "diff": "", "files": [], "own_checks": [], "suite": None, "evidence": []}
         | {
+            "findings": [finding | {"path": name} for finding in draft["findings"]],
             "checks": [
                 {"check_id": None if result["origin"] == "user" else ids.get(result["name"])}
                 | result
                 for result in draft["checks"]
-            ]
+            ],
         }
         for draft in state["drafts"]
     ]
     previous = state.get("previous")
     return {
+        "setup": state["setup"] | {"test_command": None},
         "progress": progress,
         "background": background,
         "checks": checks,
@@ -77,7 +84,7 @@ def _next_in_1(state: dict[str, Any], last: NodeName | None) -> NodeName | None:
 
 
 def _with_ids(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [{"id": f"C{number}"} | check for number, check in enumerate(checks, 1)]
+    return [{"id": f"C{number}", "path": None} | check for number, check in enumerate(checks, 1)]
 
 
 _FROM: dict[int, Callable[[dict[str, Any], NodeName | None], Update]] = {1: _from_1}

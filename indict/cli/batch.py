@@ -8,6 +8,7 @@ import typer
 
 from indict.cli import solving
 from indict.cli.options import ModelOptions, with_model_options
+from indict.schema.errors import InputError
 from indict.schema.languages import parse_language
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def batch(
         str | None, typer.Option(help="Run on this LangGraph server.", envvar="INDICT_SERVER")
     ] = None,
     tests: solving.Tests = None,
+    included: solving.Included = None,
 ) -> None:
     """Run a file of tasks. Run the same command again to resume."""
     import asyncio
@@ -45,6 +47,8 @@ def batch(
     from indict.tools.files import read_text
 
     settings = options.settings()
+    if server and included:
+        raise InputError("--with lends files of this machine, so it does not go with --server.")
     defaults = {
         "language": options.language and parse_language(options.language),
         "system": options.system,
@@ -54,7 +58,7 @@ def batch(
         read_tasks(file, {name: value for name, value in defaults.items() if value}) as tasks,
         open_journal(out) as journal,
     ):
-        opening = _on_server(server, options) if server else _here(options, settings)
+        opening = _on_server(server, options) if server else _here(options, settings, included)
         with show_tally(options.quiet) as tally:
 
             async def run() -> None:
@@ -71,13 +75,16 @@ def batch(
     raise typer.Exit(2 if tally.statuses["error"] else 0)
 
 
-def _here(options: ModelOptions, settings: dict[str, Any]) -> "AbstractAsyncContextManager[Engine]":
+def _here(
+    options: ModelOptions, settings: dict[str, Any], included: list[Path] | None
+) -> "AbstractAsyncContextManager[Engine]":
     from contextlib import nullcontext
 
     from indict.cli.progress import announce
     from indict.evals.local import local_engine
+    from indict.fixing import lend_only
 
-    services = options.services()
+    services = solving.services_around(options, lend_only(included) if included else None)
     if not options.quiet:
         announce(services, settings, options.language and parse_language(options.language))
     return nullcontext(local_engine(services, settings))

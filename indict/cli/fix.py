@@ -1,4 +1,4 @@
-"""`indict fix`: the same loop, with an existing file as the first draft."""
+"""`indict fix`: the same loop, with an existing file or project as the first draft."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,56 +14,85 @@ from indict.schema.languages import language_of_path
 @with_model_options
 def fix(
     options: ModelOptions,
-    file: Annotated[Path, typer.Argument(help="The file to review and repair.")],
+    path: Annotated[Path, typer.Argument(help="The file or project folder to review and repair.")],
     task: Annotated[str | None, typer.Option(help="What to fix. Default: flaws and bugs.")] = None,
     tests: solving.Tests = None,
-    included: Annotated[
-        list[Path] | None,
-        typer.Option("--with", help="Copy this file or folder into the sandbox. Repeatable."),
-    ] = None,
-    write: Annotated[bool, typer.Option("--write", help="Apply a verified fix.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="With --write, apply any fix.")] = False,
+    project: solving.ProjectFolder = None,
+    test_command: solving.TestCommand = None,
+    included: solving.Included = None,
+    write: solving.Write = False,
+    force: solving.Force = False,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 if a change is needed.")] = False,
     save_checks: solving.SaveChecks = None,
     output: solving.Output = None,
 ) -> None:
-    """Review and repair a file, and print the diff."""
+    """Review and repair a file or a project, and print the diff."""
+    wishes = solving.Wishes(output, save_checks, write, force, check)
+    if not (path.is_dir() or project or test_command or (tests and tests.is_dir())):
+        _fix_file(path, task, tests, included or [], options, wishes)
+        return
+
+    from indict.cli.projects import work_on
+    from indict.fixing import SourceFile
+    from indict.fixing.whole_project import project_source
+
+    file = None if path.is_dir() else SourceFile.read(path).path
+    if file is None and project and project.resolve() != path.resolve():
+        raise InputError(
+            f"{path} is a folder, and so is itself the project. "
+            f"To repair a part of {project}, name the part in --task."
+        )
+    source, tests_text = project_source(
+        project if file else path, is_fixing=True, file=file, lent=included or [], tests=tests
+    )
+    work_on(
+        source, {"task": task, "tests": tests_text, "test_command": test_command}, options, wishes
+    )
+
+
+def _fix_file(
+    file: Path,
+    task: str | None,
+    tests: Path | None,
+    included: list[Path],
+    options: ModelOptions,
+    wishes: solving.Wishes,
+) -> None:
     from indict.cli.progress import say
     from indict.fixing import SourceFile, gather_project
     from indict.schema.result import EXIT_CODES
 
-    if write and check:
-        raise InputError("--check changes nothing and --write does. Choose one.")
-    if force and not write:
-        raise InputError("--force goes with --write.")
+    output, write = wishes.output, wishes.write
     source = SourceFile.read(file)
     language = options.language or language_of_path(file)
     if language is None:
         raise InputError(f"The name {file.name} does not tell its language. Give --language.")
     tests_text = solving.read_source(tests) if tests else None
-    project = gather_project(file, included or [], tests, tests_text or "")
-    solving.check_writable(output, save_checks, file if write else None)
+    around = gather_project(file, included, tests, tests_text or "")
+    solving.check_writable(output, wishes.save_checks, file if write else None)
 
     given = {"task": task, "code": source.decoded.text, "language": language, "tests": tests_text}
-    result = solving.solve(given, options, project)
+    result = solving.solve(given, options, solving.services_around(options, around))
 
-    solving.save_checks(result, save_checks)
-    if wants_json := solving.wants_json(options, output):
-        solving.deliver(solving.as_json(result), output)
+    solving.save_checks(result, wishes.save_checks)
+    wants_json = solving.wants_json(options, output)
     code = solving.chosen_text(result) or source.decoded.text
     try:
         new = source.encode(code)
     except InputError:
-        if not wants_json:
-            solving.deliver(f"{code}\n".encode(), output)
+        solving.deliver(solving.as_json(result) if wants_json else f"{code}\n".encode(), output)
         raise
-    if not wants_json:
-        solving.deliver(source.diff(new, _diff_name(file, project.draft_path)), output)
+    name = _diff_name(file, around.draft_path or file.name)
+    if wants_json:
+        # The graph saw only the text, and not how the file is saved.
+        result["files"] = [name] if new != source.data else []
+        result["diff"] = source.patch(new, name)
+    solving.deliver(solving.as_json(result) if wants_json else source.diff(new, name), output)
 
     is_changed = new != source.data
     if not is_changed:
         outcome = "is unchanged"
-    elif write and (force or result["status"] == "verified"):
+    elif write and (wishes.force or result["status"] == "verified"):
         source.replace(new)
         outcome = "was written"
     elif write:
@@ -72,7 +101,7 @@ def fix(
         outcome = "needs the change shown"
     if not options.quiet or (write and is_changed):
         say(f"{file} {outcome}.")
-    raise typer.Exit(1 if check and is_changed else EXIT_CODES[result["status"]])
+    raise typer.Exit(1 if wishes.check and is_changed else EXIT_CODES[result["status"]])
 
 
 def _diff_name(file: Path, in_project: str) -> str:

@@ -13,6 +13,7 @@ from indict.schema.languages import parse_language
 
 if TYPE_CHECKING:
     from indict.nodes.runtime.services import Services
+    from indict.nodes.runtime.workspaces import ProjectSource
     from indict.tools.sandbox import Project
     from indict.tools.sandbox.backend import SandboxConfig
 
@@ -47,10 +48,13 @@ class ModelOptions:
     dialogue_rounds: Annotated[int | None, Option(help="Most exchanges a phase (2).")] = None
     token_budget: Annotated[int | None, Option(help="Tokens for a whole run (500,000).")] = None
     time_budget: Annotated[float | None, Option(help="Seconds for a whole run (3,600).")] = None
-    tool_budget: Annotated[int | None, Option(help="Queries for a whole run (12).")] = None
+    tool_budget: Annotated[int | None, Option(help="Queries for a run (12; project 60).")] = None
 
     sandbox: Annotated[str | None, Option(help="auto, landlock, container, e2b or none.")] = None
     timeout: Annotated[float | None, Option(help="Seconds that code may run (10).")] = None
+    test_timeout: Annotated[
+        float | None, Option(help="Seconds for one run of a project's tests (600).")
+    ] = None
     python: Annotated[str | None, Option(help="The Python whose packages are lent.")] = None
     image: Annotated[str | None, Option(help="The container sandbox's image.")] = None
     e2b_template: Annotated[str | None, Option(help="The E2B sandbox's template.")] = None
@@ -76,7 +80,7 @@ class ModelOptions:
         given = {k: v for k, v in asdict(self).items() if k in Settings.model_fields}
         return chosen_settings(given, os.environ)
 
-    def services(self, project: "Project | None" = None) -> "Services":
+    def services(self, project: "Project | ProjectSource | None" = None) -> "Services":
         from indict.nodes.runtime.services import make_services
         from indict.schema.environment import Environment, read_environment
 

@@ -26,6 +26,7 @@ _COLOURS = {
 }
 _PHASES = {"preemptive": "before it runs", "post_hoc": "after it ran"}
 _WIDEST = 100
+_MOST_PROOFS = 20
 
 
 def say(*parts: str | tuple[str, str]) -> None:
@@ -46,18 +47,22 @@ def announce(
     from indict.schema.settings import make_plan
 
     plan = make_plan(settings, {})
-    abilities = asyncio.run(services.sandbox.abilities(language or "python"))
+    if services.workspaces.source:
+        language, (name, problem) = None, asyncio.run(services.sandbox.name())
+    else:
+        abilities = asyncio.run(services.sandbox.abilities(language or "python"))
+        name, problem = abilities.sandbox, abilities.problem
     # In this thread, so that Ctrl-C can stop a download.
     endpoints = [services.models.find(plan.model_for(role), role) for role in get_args(Role)]
     models = ", ".join(dict.fromkeys(endpoint.model for endpoint in endpoints))
     places = ", ".join(dict.fromkeys(endpoint.place for endpoint in endpoints))
-    sandbox = "none" if language == TEXT else abilities.sandbox
+    sandbox = "none" if language == TEXT else name
     if not quiet:
         say((f"model {models} | endpoint {places} | sandbox {sandbox}", "dim"))
     for notice in dict.fromkeys(endpoint.notice for endpoint in endpoints if endpoint.notice):
         warn(notice)
-    if abilities.problem and language != TEXT:
-        warn(f"Nothing can be run, so nothing can be verified. {abilities.problem}")
+    if problem and language != TEXT:
+        warn(f"Nothing can be run, so nothing can be verified. {problem}")
 
 
 class Narrator:
@@ -72,14 +77,16 @@ class Narrator:
                 say("\n", (f"Actor: draft {event['draft']}", "bold"), f", {event['text']}")
             case "evidence":
                 style = "red" if event["failed"] else "cyan"
-                say((f"  [{event['id']}] {event['tool']} ", style), one_line(event["text"], 160))
+                is_code = event["tool"] in ("list", "grep", "read") and not event["failed"]
+                text = event["source"].removeprefix("grep ") if is_code else event["text"]
+                say((f"  [{event['id']}] {event['tool']} ", style), one_line(text, 160))
             case "turn":
                 self._turn(event)
             case "execution":
                 say("\n", (f"Executor: draft {event['draft']}", "bold"))
                 _indented(event["text"])
             case "notice":
-                say("\n", event["text"])
+                say("\n" if self._heading else "", event["text"])
 
     def _turn(self, turn: Mapping[str, Any]) -> None:
         if turn["speaker"] != "summarizer" and self._heading != (turn["draft"], turn["phase"]):
@@ -97,9 +104,11 @@ def conclude(result: "Result") -> None:
     say("\n", (status, f"bold {_COLOURS[status]}"), draft)
     for reason in result["reasons"]:
         _indented(reason, first="  - ")
-    for proof in result["proofs"]:
+    for proof in result["proofs"][:_MOST_PROOFS]:
         passes = f"fails on draft {proof['failed_on']}, passes on draft {proof['passed_on']}"
         say(("  proof: ", "green"), f"{proof['check']} {passes}")
+    if (more := len(result["proofs"]) - _MOST_PROOFS) > 0:
+        say(("  proof: ", "green"), f"and {more:,} more")
     calls = counted(usage["model_calls"], "model call")
     tokens = counted(usage["input_tokens"] + usage["output_tokens"], "token")
     say((f"  {calls}, {tokens}, {usage['seconds']:.1f} s", "dim"))

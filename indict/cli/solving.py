@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -13,25 +14,65 @@ from indict.schema.errors import InputError
 from indict.schema.text import printable
 
 if TYPE_CHECKING:
-    from indict.schema.result import Result
+    from indict.nodes.runtime.services import Services
+    from indict.schema.result import Check, Result
     from indict.tools.sandbox import Project
 
 Tests = Annotated[
-    Path | None, Option(help="Your tests, which import from solution.", envvar="INDICT_TESTS")
+    Path | None,
+    Option(
+        help="Your tests, which import from solution. In a project: a test file or a folder.",
+        envvar="INDICT_TESTS",
+    ),
 ]
 Output = Annotated[
     Path | None, Option("--output", "-o", help="Write to a file in place of standard output.")
 ]
 SaveChecks = Annotated[
-    Path | None, Option(help="Save the critics' surviving checks as a test file.")
+    Path | None,
+    Option(help="Save the critics' surviving checks as a test file. In a project: in a folder."),
 ]
+Included = Annotated[
+    list[Path] | None,
+    Option("--with", help="Bring this file or folder into the sandbox. Repeatable."),
+]
+ProjectFolder = Annotated[Path | None, Option("--project", help="The project's folder.")]
+TestCommand = Annotated[
+    str | None, Option(help="The shell command that runs the project's tests. Default: detected.")
+]
+Write = Annotated[bool, Option("--write", help="Apply a verified change.")]
+Force = Annotated[bool, Option("--force", help="With --write, apply any change.")]
 
 
-def solve(
-    given: dict[str, Any], options: ModelOptions, project: "Project | None" = None
-) -> "Result":
+@dataclass(frozen=True)
+class Wishes:
+    """What the user wants done with the result."""
+
+    output: Path | None
+    save_checks: Path | None
+    write: bool
+    force: bool
+    check: bool = False
+
+    def __post_init__(self) -> None:
+        if self.write and self.check:
+            raise InputError("--check changes nothing and --write does. Choose one.")
+        if self.force and not self.write:
+            raise InputError("--force goes with --write.")
+
+
+def services_around(options: ModelOptions, around: "Project | None") -> "Services":
+    """Services for one file, with what `--with` names around it."""
+    from indict.cli.progress import warn
+
+    if around and around.left_out:
+        names = ", ".join(around.left_out)
+        warn(f"Left out, for holding secrets: {names}. To bring one in, name it with --with.")
+    return options.services(around)
+
+
+def solve(given: dict[str, Any], options: ModelOptions, services: "Services") -> "Result":
     settings = options.settings()
-    services = options.services(project)
 
     import asyncio
 
@@ -42,7 +83,7 @@ def solve(
 
     given = {"language": options.language, "system": options.system} | given
     # Bad input is refused before the embedded model is fetched.
-    order = read_order(cast(Any, given), services.keys)
+    order = read_order(cast(Any, given), services)
     announce(services, settings, order.request["language"], options.quiet)
 
     async def stream() -> "Result":
@@ -112,17 +153,21 @@ def as_json(result: object) -> bytes:
     return f"{json.dumps(result, indent=2)}\n".encode()
 
 
+def surviving_checks(result: "Result") -> "list[Check]":
+    """The checks that pass on the chosen draft."""
+    index = result["chosen_draft"]
+    results = [] if index is None else result["drafts"][index]["checks"]
+    passed = {one["check_id"] for one in results if one["outcome"] == "passed"}
+    return [check for check in result["checks"] if check["id"] in passed]
+
+
 def save_checks(result: "Result", path: Path | None) -> None:
     from indict.cli.progress import warn
     from indict.tools.sandbox import merge_checks
 
     if path is None:
         return
-    index = result["chosen_draft"]
-    results = [] if index is None else result["drafts"][index]["checks"]
-    passed = {r["name"] for r in results if r["origin"] != "user" and r["outcome"] == "passed"}
-    checks = [(c["name"], c["code"]) for c in result["checks"] if c["name"] in passed]
-    if checks:
+    if checks := [(check["name"], check["code"]) for check in surviving_checks(result)]:
         deliver(merge_checks(result["language"], checks).encode(), path)
     else:
         warn(f"No critic's check passed on the chosen draft, so {path} was not written.")

@@ -7,6 +7,7 @@ from indict.schema.result import CheckKind, Proof, Result, Status
 from indict.schema.text import printable, shorten
 
 _LONGEST_DETAIL = 600
+_MOST_CHECKS = 200
 
 
 class CheckSummary(BaseModel):
@@ -27,12 +28,15 @@ class Lead(BaseModel):
 
     status: Status = Field(description="Only verified means that the code ran and passed checks.")
     reasons: list[str] = Field(description="What the status rests on, and what is missing.")
-    code: str | None = Field(description="The best draft, whole. Null when there is no code.")
+    code: str | None = Field(
+        description="The best draft, whole. Null for prose, and for a project."
+    )
+    diff: str = Field(description="A unified diff from the given code or project, if it changes.")
+    files: list[str] = Field(description="The paths that the diff changes.")
 
 
 class Change(BaseModel):
     changed: bool = Field(description="Whether the code differs from what was given.")
-    diff: str = Field(description="A unified diff from the given code. Empty when unchanged.")
 
 
 class Basis(BaseModel):
@@ -56,12 +60,22 @@ class Fixed(Basis, Change, Lead):
 def summary(result: Result) -> Generated:
     index, usage = result["chosen_draft"], result["usage"]
     draft = None if index is None else result["drafts"][index]
+    checks = draft["checks"] if draft else []
+    is_project = bool(result["drafts"]) and result["drafts"][0]["edits"] == []
+    if is_project:
+        # `reasons` counts the project's own tests, which may be thousands.
+        checks = [c for c in checks if c["origin"] != "user" or c["outcome"] == "failed"]
+    has_diff = is_project or len(result["files"]) > 1
     return Generated(
         status=result["status"],
         reasons=[printable(reason) for reason in result["reasons"]],
         code=result["code"],
+        diff=result["diff"] if has_diff else "",
+        files=result["files"] if has_diff else [],
         language=result["language"],
-        answer=printable(result["answer"]) if result["code"] is None else None,
+        answer=printable(result["answer"])
+        if result["code"] is None and not result["diff"]
+        else None,
         proofs=result["proofs"],
         checks=[
             CheckSummary(
@@ -70,7 +84,7 @@ def summary(result: Result) -> Generated:
                 outcome=check["outcome"],
                 detail=printable(shorten(check["detail"], _LONGEST_DETAIL)),
             )
-            for check in (draft["checks"] if draft else [])
+            for check in checks[-_MOST_CHECKS:]
         ],
         findings=draft["findings"] if draft else [],
         cost=Cost(

@@ -42,9 +42,11 @@ _EXECUTIONS = {
 }
 _KINDS = {
     "user": "your test",
+    "actor": "the draft's own test",
     "safety_critic": "security check",
     "helpfulness_critic": "functional check",
 }
+_MOST_TESTS = 30
 _SEVERITIES: dict[str, Tone] = {"high": "bad", "medium": "warn", "low": "warn"}
 
 
@@ -55,11 +57,16 @@ def grid(result: SavedResult) -> list[Row]:
     written = {(check.origin, check.name): check for check in result.checks}
     ran = [(check.origin, check.name) for draft in drafts for check in draft.checks]
     keys = sorted(dict.fromkeys([*written, *ran]), key=lambda key: key[0] != "user")
-    rows = [_row(*key, written.get(key), drafts) for key in keys]
-    if result.request.tests and not any(origin == "user" for origin, _ in keys):
+    keys, summary = _without_quiet_tests(keys, drafts) if result.is_project else (keys, [])
+    rows = summary + [_row(*key, written.get(key), drafts) for key in keys]
+    if result.request.tests and not any(origin == "user" for origin, _ in ran):
         rows.insert(0, Row("Your tests", "", [_NOT_RUN] * len(drafts)))
     return [
-        Row("Build and run", "", [execution_cell(draft) for draft in drafts]),
+        Row(
+            "Test command" if result.is_project else "Build and run",
+            "",
+            [execution_cell(draft) for draft in drafts],
+        ),
         Row("Scanner", "", [_scan_cell(draft) for draft in drafts]),
         *sorted(rows, key=lambda row: bool(row.excuse)),
     ]
@@ -69,6 +76,27 @@ def execution_cell(draft: Draft) -> Cell:
     if draft.execution is None:
         return _NOT_RUN
     return _EXECUTIONS.get(draft.execution.outcome, Cell(draft.execution.outcome))
+
+
+def _without_quiet_tests(
+    keys: list[tuple[str, str]], drafts: list[Draft]
+) -> tuple[list[tuple[str, str]], list[Row]]:
+    """A project may have thousands of tests, so only some that fail get a row, after their sum."""
+    tests = [[c for c in draft.checks if c.origin == "user"] for draft in drafts]
+    failing = dict.fromkeys(c.name for own in tests for c in own if c.outcome == "failed")
+    shown = set(list(failing)[:_MOST_TESTS])
+    cells = []
+    for own in tests:
+        outcomes = [check.outcome for check in own if not check.excused]
+        passed = outcomes.count("passed")
+        tone: Tone = (
+            "bad" if "failed" in outcomes else "good" if passed == len(outcomes) else "warn"
+        )
+        cells.append(
+            Cell(f"{passed:,} of {len(outcomes):,} passed", tone) if outcomes else _NOT_RUN
+        )
+    kept = [(origin, name) for origin, name in keys if origin != "user" or name in shown]
+    return kept, [Row("The project's tests", "", cells)]
 
 
 def _row(origin: str, name: str, check: Check | None, drafts: list[Draft]) -> Row:

@@ -1,6 +1,7 @@
 """Code and diffs as lines of plain text, which the template alone turns into markup."""
 
 import difflib
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +26,7 @@ _STYLES = (
 _LONGEST_HIGHLIGHTED = 60_000
 _LONGEST_LINE = 1000
 _CONTEXT = 3
+_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,26 @@ def difference(old: str, new: str, language: str) -> list[Line]:
             else:
                 lines += [Line(spans, change="removed") for spans in before[old_start:old_end]]
                 lines += [Line(after[i], i + 1, "added") for i in range(start, end)]
+    return lines
+
+
+def patch_listing(diff: str) -> list[Line]:
+    """A unified diff, line by line, numbered as in the new files."""
+    lines: list[Line] = []
+    number = old_left = new_left = 0
+    for text in _lines(diff):
+        mark, spans = text[:1], [("", text[1:])]
+        if mark == "-" and old_left:
+            lines.append(Line(spans, change="removed"))
+            old_left -= 1
+        elif mark in ("+", " ") and new_left:
+            lines.append(Line(spans, number, "added" if mark == "+" else "same"))
+            number, old_left, new_left = number + 1, old_left - (mark == " "), new_left - 1
+        elif hunk := _HUNK.match(text):
+            lines.append(Line([], change="gap"))
+            old_left, number, new_left = int(hunk[1] or 1), int(hunk[2]), int(hunk[3] or 1)
+        else:
+            lines.append(Line([("name", text)]))
     return lines
 
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from indict.report.grid import execution_cell, grid
-from indict.report.listing import Line, difference, listing
+from indict.report.listing import Line, difference, listing, patch_listing
 from indict.report.saved import Draft, SavedResult, Turn
 from indict.schema.languages import LANGUAGES, TEXT
 from indict.schema.text import counted, one_line, printable, title_of
@@ -42,7 +42,9 @@ def render_page(result: SavedResult) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(counted=counted, one_line=one_line, words=title_of, listing=listing)
+    environment.filters.update(
+        counted=counted, one_line=one_line, words=title_of, listing=listing, patch=patch_listing
+    )
     chapters, language = _chapters(result), LANGUAGES.get(result.language)
     return environment.get_template("page.jinja").render(
         result=result,

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 
 class Finding(BaseModel):
+    path: str = ""
     line: int | None = None
     rule: str = ""
     cwe: str = ""
@@ -32,6 +33,7 @@ class CheckResult(BaseModel):
     origin: str
     outcome: str
     detail: str = ""
+    excused: str = ""
 
 
 class Check(BaseModel):
@@ -44,6 +46,9 @@ class Check(BaseModel):
 
 class Draft(BaseModel):
     code: str | None = None
+    # Only whether there are any matters here: the diff shows them.
+    edits: list[Any] | None = None
+    diff: str = ""
     text: str = ""
     defect: str = ""
     scan: str | None = None
@@ -101,6 +106,7 @@ class Setup(BaseModel):
     models: dict[str, str] = {}
     sandbox: str = ""
     prompt_version: str = ""
+    test_command: str | None = None
     settings: dict[str, Any] = {}
 
 
@@ -119,3 +125,7 @@ class SavedResult(BaseModel):
     usage: Usage | None = None
     request: Request = Request()
     setup: Setup | None = None
+
+    @property
+    def is_project(self) -> bool:
+        return bool(self.drafts) and self.drafts[0].edits == []

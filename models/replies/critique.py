@@ -7,7 +7,7 @@ from typing import Any
 import json_repair
 
 from indict.models.replies.fences import fenced_blocks
-from indict.schema.critique import MAX_CHECKS, MAX_QUERIES, Critique, Query
+from indict.schema.critique import MAX_CHECKS, MAX_QUERIES, Critique, NewCheck, Query
 from indict.schema.result import Verdict
 
 _VERDICTS: dict[str, Verdict] = {
@@ -40,6 +40,11 @@ def read_critique(text: str, *, is_whole: bool = True) -> Critique | None:
         repaired = _critique(_repair(text)) if is_whole else None
         return repaired if repaired and repaired.verdict != "approve" else None
     return critique
+
+
+def read_queries(text: str) -> list[Query]:
+    """The queries in a reply that gives no verdict, such as the actor's."""
+    return next((found for value in json_objects(text) if (found := _queries(_fields(value)))), [])
 
 
 def json_objects(text: str) -> list[dict[str, Any]]:
@@ -75,19 +80,26 @@ def _critique(value: object) -> Critique | None:
     verdict = _VERDICTS.get(_text(fields.get("verdict")).strip(" .*!").lower())
     if verdict is None:
         return None
+    checks = [
+        NewCheck(_name(check) or "check", _code(check), _text(check.get("path"))[:300] or None)
+        for check in _items(fields.get("checks"))
+    ]
+    return Critique(
+        _text(fields.get("analysis")),
+        verdict,
+        _queries(fields),
+        [check for check in checks if check.code][:MAX_CHECKS],
+        _with_reasons(fields.get("withdraw")),
+        _with_reasons(fields.get("dismiss")),
+    )
+
+
+def _queries(fields: dict[str, object]) -> list[Query]:
     queries = [
         Query(tool=_text(q.get("tool")).lower(), text=_text(q.get("text")), code=_code(q))
         for q in _items(fields.get("queries"))
     ]
-    checks = [(_name(c) or "check", _code(c)) for c in _items(fields.get("checks"))]
-    return Critique(
-        _text(fields.get("analysis")),
-        verdict,
-        [query for query in queries if query["text"] or query["code"]][:MAX_QUERIES],
-        [(name, code) for name, code in checks if code][:MAX_CHECKS],
-        _with_reasons(fields.get("withdraw")),
-        _with_reasons(fields.get("dismiss")),
-    )
+    return [q for q in queries if q["text"] or q["code"] or q["tool"] == "list"][:MAX_QUERIES]
 
 
 def _fields(value: object) -> dict[str, object]:

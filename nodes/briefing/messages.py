@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from indict.nodes.briefing.limits import PromptLimits
-from indict.nodes.briefing.transcript import memory, transcript
+from indict.nodes.briefing.transcript import actors_lookups, memory, observations, transcript
+from indict.nodes.briefing.views import Entry
+from indict.nodes.drafting.files import SMALL, main_path
 from indict.nodes.rules.assessment import content
-from indict.nodes.rules.reading import assess, current
+from indict.nodes.rules.checks import unrun_checks
+from indict.nodes.rules.reading import current, under_revision
 from indict.prompts import render
 from indict.schema.languages import LANGUAGES, TEXT
 from indict.schema.result import Role
-from indict.schema.state import State, can_run, plan_of
+from indict.schema.state import State, can_run, has_first_draft, plan_of
 
 _MOST_PACKAGES = 20
+
+# Prose, one whole file, whole files under their paths, or SEARCH/REPLACE edits.
+Form = Literal["prose", "file", "files", "edits"]
 
 
 def writes_checks(state: State) -> bool:
@@ -23,31 +29,68 @@ def writes_checks(state: State) -> bool:
     return plan_of(state).critic_checks and can_run(state)
 
 
-def actor_messages(state: State, limits: PromptLimits) -> list[BaseMessage]:
-    request = state["request"]
-    is_prose = request["language"] == TEXT
-    title = "" if is_prose else LANGUAGES[request["language"]].title
-    shared = {"request": request, "is_prose": is_prose, "title": title, "limits": limits}
+def reply_form(state: State, is_model_small: bool) -> Form:
+    """How the actor is asked to reply. It may always send edits, or whole files, instead."""
+    request, background = state["request"], state["background"]
+    if request["language"] == TEXT:
+        return "prose"
+    if background["project"]:
+        return "files" if is_model_small else "edits"
+    latest = under_revision(state).draft if state["drafts"] else None
+    if latest and latest["edits"]:
+        return "files"
+    code = latest["code"] if latest else background["base_code"]
+    is_long = len(code or "") > SMALL and not request["code_before"]
+    return "edits" if is_long and not is_model_small else "file"
+
+
+def actor_messages(
+    state: State, view: list[Entry], tools: Mapping[str, str], form: Form, limits: PromptLimits
+) -> list[BaseMessage]:
+    request, background = state["request"], state["background"]
+    language = LANGUAGES.get(request["language"])
+    shared: dict[str, Any] = {
+        "request": request,
+        "project": background["project"],
+        "path": main_path(state),
+        "form": form,
+        "title": language.title if language else "",
+        "limits": limits,
+        "view": view,
+    }
     system = render(
         "actor_system",
-        sandbox=state["background"]["sandbox"],
+        sandbox=background["sandbox"],
+        packages=_likely_packages(state, only_named=True),
+        may_browse=bool(background["project"] or background["shown"] != "all"),
         **shared,
     )
-    if state["drafts"]:
+    shared |= {
+        "tools": tools,
+        "lookups": actors_lookups(state, limits),
+        "miss": next(reversed(state["progress"]["misses"]), None),
+    }
+    if has_first_draft(state):
         body = render("actor_revision", **shared, **_revision(state))
     else:
-        body = render("actor_draft", base_code=state["background"]["base_code"], **shared)
+        baseline = observations(current(state)) if state["drafts"] else ""
+        body = render("actor_draft", base_code=background["base_code"], baseline=baseline, **shared)
     return [SystemMessage(system), HumanMessage(body)]
 
 
 def review_messages(
-    state: State, role: Role, tools: Mapping[str, str], turn: str, limits: PromptLimits
+    state: State,
+    role: Role,
+    view: list[Entry],
+    tools: Mapping[str, str],
+    turn: str,
+    limits: PromptLimits,
 ) -> list[BaseMessage]:
-    """The critics and the summarizer share everything but `turn`, which comes last."""
-    draft = current(state).draft
+    """The critics and the summarizer share the start of their prompts. `turn` comes last."""
     system = render(
         "review_system",
         tools=tools,
+        project=state["background"]["project"],
         has_tests=bool(state["request"]["tests"]),
         writes_checks=writes_checks(state),
         sandbox=state["background"]["sandbox"],
@@ -56,34 +99,40 @@ def review_messages(
     body = render(
         "review",
         request=state["request"],
+        project=state["background"]["project"],
         limits=limits,
         memory=memory(state, role, limits),
-        draft_text=f"({draft['defect']})" if draft["defect"] else content(draft),
+        view=view,
         transcript=transcript(state, role, limits),
     )
     return [SystemMessage(system), HumanMessage(f"{body}\n\n{turn}")]
 
 
 def _revision(state: State) -> dict[str, Any]:
-    latest = current(state)
     # After a reply without code, the work goes on from the last draft that had some.
-    assessments = (assess(state, index) for index in range(latest.index, -1, -1))
-    base = next((assessment for assessment in assessments if assessment.is_usable), latest)
+    latest, base = current(state), under_revision(state)
     faults = latest.faults + (base.faults if base.index != latest.index else [])
     return {
-        "draft_text": content(base.draft) if base.is_usable else "",
+        "has_draft": base.is_usable,
         "guidance": state["progress"]["guidance"],
         "faults": [str(fault).replace("Your test", "The user's test") for fault in faults],
-        "failing_checks": base.failing_checks,
+        "failing_checks": [check for check in base.failing_checks if check["origin"] != "actor"],
+        "pending_checks": [
+            check
+            for check in unrun_checks(base.draft, state["checks"])
+            if state["background"]["project"] and check["origin"] != "actor"
+        ],
     }
 
 
-def _likely_packages(state: State) -> list[str]:
-    """An environment may hold hundreds, so those that the task or first draft names come first."""
+def _likely_packages(state: State, only_named: bool = False) -> list[str]:
+    """The lent packages. Of a long list, those that the task or first draft names come first."""
     packages = state["background"]["sandbox"]["packages"]
+    text = " ".join([state["request"]["task"], *map(content, state["drafts"][:1])])
+    words = set(re.findall(r"\w+", text.lower()))
+    if only_named:
+        return [package for package in packages if package.lower() in words][:_MOST_PACKAGES]
     if len(packages) <= _MOST_PACKAGES:
         return packages
-    text = f"{state['request']['task']} {content(state['drafts'][0])}"
-    words = set(re.findall(r"\w+", text.lower()))
     ranked = sorted(packages, key=lambda package: package.lower() not in words)
     return [*ranked[:_MOST_PACKAGES], "and more"]

@@ -1,25 +1,22 @@
 """The dialogue as one role hears it: this draft's in full, and earlier ones from memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indict.nodes.briefing.limits import PromptLimits
-from indict.nodes.rules.assessment import Assessment, check_title
+from indict.nodes.briefing.views import Entry
+from indict.nodes.rules.assessment import Assessment, check_title, has_code
 from indict.nodes.rules.checks import has_run
 from indict.nodes.rules.reading import current
+from indict.nodes.rules.regressions import GONE
 from indict.schema.evidence import Evidence
 from indict.schema.result import Role, Turn
 from indict.schema.state import State, plan_of
-from indict.schema.text import shorten, title_of
+from indict.schema.text import shorten, some_of, title_of
 
 _REMEMBERED = 260
 _MOST_NAMED = 12
-
-
-@dataclass(frozen=True)
-class Entry:
-    label: str
-    text: str
+_BROWSING = ("list", "grep", "read")
 
 
 def heard_turns(state: State, listener: Role) -> list[Turn]:
@@ -29,16 +26,40 @@ def heard_turns(state: State, listener: Role) -> list[Turn]:
 
 
 def transcript(state: State, listener: Role, limits: PromptLimits) -> list[Entry]:
-    """The newest entries that fit, and always the last."""
+    return _newest(list(_entries(state, listener)), limits)
+
+
+def actors_lookups(state: State, limits: PromptLimits) -> list[Entry]:
+    """What the actor has looked up, after what the critics read of the same draft."""
+    index = len(state["drafts"]) - 1
+    heard = [
+        item for turn in state["dialogue"] if turn["draft"] == index for item in turn["evidence"]
+    ]
+    read = [item for item in heard if item["tool"] == "read" and not item["failed"]]
+    items = {item["id"]: item for item in read + state["progress"]["inbox"]}
+    return _newest([_evidence_entry(item) for item in items.values()], limits)
+
+
+def _newest(entries: list[Entry], limits: PromptLimits) -> list[Entry]:
+    """The newest entries that fit, and always the last. Looked-up code has a limit of its own."""
     kept: list[Entry] = []
-    used = 0
-    for entry in reversed(list(_entries(state, listener))):
-        entry = replace(entry, text=shorten(entry.text, limits.entry))
-        used += len(entry.text)
-        if kept and used > limits.transcript:
-            break
-        kept.append(entry)
+    used = {True: 0, False: 0}
+    for entry in reversed(entries):
+        is_code = entry.label.rpartition(" ")[2] in _BROWSING
+        entry = replace(
+            entry, text=shorten(entry.text, limits.browsed if is_code else limits.entry)
+        )
+        used[is_code] += len(entry.text)
+        if not kept or used[is_code] <= (limits.browsed if is_code else limits.transcript):
+            kept.append(entry)
     return kept[::-1]
+
+
+def _evidence_entry(item: Evidence) -> Entry:
+    failed = " failed" if item["failed"] else ""
+    gap = "\n" if item["tool"] in _BROWSING else " "
+    label = f"Evidence [{item['id']}], {item['tool']}{failed}"
+    return Entry(label, f"{item['source']}:{gap}{item['text']}")
 
 
 def memory(state: State, listener: Role, limits: PromptLimits) -> list[str]:
@@ -71,13 +92,23 @@ def observations(assessment: Assessment) -> str:
         if text.strip()
     ]
     details: set[str] = set()
-    for result in assessment.results:
-        if result["outcome"] != "passed":
-            title = check_title(result).replace("Your test", "The user's test")
-            detail = "" if result["detail"] in details else shorten(result["detail"], 700)
-            lines.append(f"{title}: {result['outcome']}. {detail}".strip())
-            details.add(result["detail"])
-    if names := [r["name"] for r in assessment.results if r["outcome"] == "passed"]:
+    unpassed = [r for r in assessment.results if r["outcome"] != "passed" and r["detail"] != GONE]
+    if is_project := assessment.terms.is_project:
+        unpassed.sort(key=lambda result: result["origin"] == "user")
+    for result in unpassed[: _MOST_NAMED if is_project else None]:
+        title = check_title(result).replace("Your test", "The user's test")
+        detail = "" if result["detail"] in details else shorten(result["detail"], 700)
+        lines.append(f"{title}: {result['outcome']}. {detail}".strip())
+        details.add(result["detail"])
+    if gone := [result["name"] for result in assessment.results if result["detail"] == GONE]:
+        lines.append(f"Tests that passed before no longer run: {some_of(gone)}.")
+    old = [r for r in assessment.draft["checks"] if "excused" in r and r["outcome"] == "failed"]
+    if old:
+        lines.append(f"Failing on the untouched project too: {some_of([r['name'] for r in old])}.")
+        lines += [shorten(old[0]["detail"], 500)] if assessment.index == 0 else []
+    # A project's own tests are counted in the first line.
+    shown = [r for r in assessment.results if not is_project or r["origin"] != "user"]
+    if names := [result["name"] for result in shown if result["outcome"] == "passed"]:
         more = ", ..." if len(names) > _MOST_NAMED else ""
         lines.append(f"Passed ({len(names)}): {', '.join(names[:_MOST_NAMED])}{more}")
     lines += [
@@ -101,13 +132,17 @@ def _entries(state: State, listener: Role) -> Iterator[Entry]:
         for item in evidence:
             if item["id"] not in shown:
                 shown.add(item["id"])
-                failed = " failed" if item["failed"] else ""
-                text = f"{item['source']}: {item['text']}"
-                yield Entry(f"Evidence [{item['id']}], {item['tool']}{failed}", text)
+                # The summarizer retells the dialogue, and needs none of the code that was read.
+                if listener != "summarizer" or item["tool"] not in _BROWSING:
+                    yield _evidence_entry(item)
 
     turns = [turn for turn in state["dialogue"] if turn["draft"] == assessment.index]
     for phase in ("preemptive", "post_hoc"):
-        if phase == state["progress"]["phase"] == "post_hoc" and assessment.draft["code"]:
+        # A project's base has run its tests before anyone speaks.
+        is_known = phase == "post_hoc" or (
+            assessment.draft["edits"] == [] and assessment.index == 0
+        )
+        if phase == state["progress"]["phase"] and is_known and has_code(assessment.draft):
             yield from _executor_entries(state, listener)
         for turn in turns:
             if turn["phase"] != phase or turn["speaker"] == "summarizer":

@@ -1,10 +1,15 @@
-"""Reading a reply that holds one whole file, or prose, as a draft."""
+"""Reading the actor's reply as a draft."""
 
-from indict.models.replies import continuation, fenced_blocks, read_code
+from indict.models.replies import fenced_blocks
 from indict.models.source import Reply
+from indict.nodes.drafting.blank import new_draft
+from indict.nodes.drafting.project import read_project_draft
+from indict.nodes.drafting.single_file import read_file_draft
 from indict.nodes.rules.assessment import PROVIDER_REFUSED
+from indict.nodes.runtime.services import Services
 from indict.schema.languages import TEXT, find_language
-from indict.schema.result import Draft, Request
+from indict.schema.result import Draft
+from indict.schema.state import State
 from indict.schema.text import MAX_INPUT_BYTES
 
 _DEFECTS = {
@@ -13,31 +18,16 @@ _DEFECTS = {
 }
 
 
-def new_draft(code: str | None, text: str = "", defect: str = "") -> Draft:
-    return Draft(
-        code=code,
-        text=text,
-        defect=defect,
-        cleared=False,
-        scan="skipped",
-        findings=[],
-        lost_names=[],
-        execution=None,
-        checks=[],
-    )
-
-
-def read_draft(reply: Reply, request: Request) -> Draft:
+def read_draft(reply: Reply, state: State, services: Services) -> Draft:
+    """Raises Mismatch if the reply holds edits that do not apply."""
     text = reply.text
     defect = _DEFECTS.get(reply.ending, "" if text.strip() else "The actor's reply was empty.")
     if len(text) > 2 * MAX_INPUT_BYTES:
         text, defect = text[:2000], "The actor's reply was too long to be a draft."
-    if defect or request["language"] == TEXT:
+    if defect or state["request"]["language"] == TEXT:
         return new_draft(None, text, defect)
-    block = read_code(text, request["language"], request["task"])
-    if block and request["code_before"]:
-        return new_draft(continuation(request["code_before"], block.code), text)
-    return new_draft(block.code if block else None, text)
+    read = read_project_draft if services.workspace else read_file_draft
+    return read(text, state, services)
 
 
 def language_of_reply(text: str, guess: str) -> str:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from indict.nodes.request.conversation import chat_system, chat_task, earlier_work, is_follow_up
+from indict.nodes.request.files import read_files
 from indict.nodes.request.language import guess_language, infer_language
+from indict.nodes.runtime.services import Services
 from indict.schema.errors import InputError
 from indict.schema.languages import TEXT, parse_language
 from indict.schema.result import Request
@@ -24,20 +26,33 @@ class Order:
     language_is_guess: bool
     # The work that a follow-up starts from.
     continues: Previous | None
+    is_project: bool = False
+    # A project that the caller sent as text.
+    files: dict[str, str] | None = None
+    test_command: str | None = None
+    is_language_stated: bool = False
 
 
-def read_order(state: State, keys: tuple[str, ...]) -> Order:
+def read_order(state: State, services: Services) -> Order:
+    keys, has_folder = services.keys, services.workspaces.source is not None
+    files = read_files(state.get("files"), keys, services.limits.files_bytes)
+    command = _source(state, "test_command", keys)
     code, tests, before = (_source(state, name, keys) for name in ("code", "tests", "code_before"))
     task = _text("task", state.get("task")) or _text("task", chat_task(state))
     system = _text("system", state.get("system")) or _text("system", chat_system(state))
-    task = task or (REVIEW_TASK if code else _COMPLETION_TASK if before else None)
+    is_project = has_folder or files is not None
+    if has_folder and files is not None:
+        raise InputError("This graph has a project of its own, so it takes no `files`.")
+    if is_project and (code or before):
+        raise InputError("A project takes no `code` or `code_before`. Put the code in its files.")
+    task = task or (REVIEW_TASK if code or is_project else _COMPLETION_TASK if before else None)
     if task is None:
         raise InputError("The task is empty. Say what to write.")
     task, system = redact(task, keys), system and redact(system, keys)
     named = _text("language", state.get("language"))
     language = parse_language(named) if named else infer_language(task, code or before or tests)
 
-    previous = None if code or before else earlier_work(state)
+    previous = None if code or before or task == REVIEW_TASK else earlier_work(state)
     follows = state.get("follow_up")
     if previous and (is_follow_up(task, previous) if follows is None else follows):
         earlier = previous["request"]
@@ -45,8 +60,16 @@ def read_order(state: State, keys: tuple[str, ...]) -> Order:
         language, system = language or earlier["language"], system or earlier["system"]
         if language == earlier["language"]:
             tests, before = tests or earlier["tests"], earlier["code_before"]
+        if "digest" in previous:
+            files = files if is_project else state.get("sent_files")
+            is_project, command = (
+                has_folder or files is not None,
+                command or previous["test_command"],
+            )
     else:
         previous = None
+    if command and not is_project:
+        raise InputError("`test_command` needs a project: `files`, or build_graph(project=).")
 
     has_source = bool(code or tests or before)
     request = Request(
@@ -56,6 +79,10 @@ def read_order(state: State, keys: tuple[str, ...]) -> Order:
         system=system,
         code_before=before,
     )
+    if is_project:
+        if named and language == TEXT:
+            raise InputError("A project is code, so its language cannot be text.")
+        return Order(request, None, False, previous, True, files, command, bool(named))
     if tests and request["language"] == TEXT:
         raise InputError("Tests cannot run on prose. Leave them out, or name a language.")
     if tests:

@@ -6,9 +6,10 @@ from typing import get_args
 
 from indict.models.replies import reads_as_refusal
 from indict.nodes.rules.checks import counted_results, has_run, passed, works
+from indict.nodes.rules.regressions import GONE
 from indict.schema.evidence import Finding, Severity
 from indict.schema.result import Check, CheckResult, Critic, Draft, Turn, Verdict
-from indict.schema.text import one_line, title_of
+from indict.schema.text import one_line, some_of, title_of
 
 PROVIDER_REFUSED = "The provider refused or filtered the reply."
 
@@ -37,21 +38,34 @@ class Fault:
 
 
 def check_title(result: CheckResult) -> str:
-    return f"{_CHECK_TITLES[result['kind']]} `{result['name']}`"
+    title = "The draft's test" if result["origin"] == "actor" else _CHECK_TITLES[result["kind"]]
+    return f"{title} `{result['name']}`"
 
 
 def finding_title(finding: Finding) -> str:
-    return f"{finding['rule']} ({finding['severity']}, {finding['cwe']}, line {finding['line']})"
+    path = finding.get("path", "")
+    place = "" if path.partition(".")[0] in ("", "solution") else f"{path} "
+    facts = f"{finding['severity']}, {finding['cwe']}, {place}line {finding['line']}"
+    return f"{finding['rule']} ({facts})"
+
+
+def has_code(draft: Draft) -> bool:
+    return draft["code"] is not None or draft["edits"] is not None
 
 
 def content(draft: Draft) -> str:
-    return draft["text"] if draft["code"] is None else draft["code"]
+    """The draft's code, or its diff, or else its prose."""
+    if draft["code"] is not None:
+        return draft["code"]
+    return draft["text"] if draft["edits"] is None else draft["diff"]
 
 
 def is_same(one: Draft, other: Draft) -> bool:
     """Equal but for trailing spaces, or unusable in the same way."""
     if one["defect"] or other["defect"]:
         return one["defect"] == other["defect"]
+    if one["edits"] is not None or other["edits"] is not None:
+        return has_code(one) == has_code(other) and one["diff"] == other["diff"]
     first, second = (map(str.rstrip, content(d).rstrip().split("\n")) for d in (one, other))
     return list(first) == list(second)
 
@@ -65,6 +79,9 @@ class Terms:
     is_prose: bool = False
     # Whether the first draft is the user's own file, which has callers that we cannot see.
     is_fixing: bool = False
+    is_project: bool = False
+    # Whether the critics were shown only parts of the code, and had to look up the rest.
+    is_partly_shown: bool = False
     # Why code cannot run, with the remedy.
     sandbox_problem: str | None = None
     was_cut_short: bool = False
@@ -92,7 +109,7 @@ class Assessment:
 
     @property
     def is_usable(self) -> bool:
-        return not self.draft["defect"] and (self.terms.is_prose or self.draft["code"] is not None)
+        return not self.draft["defect"] and (self.terms.is_prose or has_code(self.draft))
 
     def open_findings(self, severity: Severity) -> list[Finding]:
         findings = self.draft["findings"]
@@ -100,8 +117,9 @@ class Assessment:
 
     @property
     def lost_names(self) -> list[str]:
-        """A passing check excuses them, except in the user's file: checks cover only a part."""
-        is_excused = works(self.results) and not self.terms.is_fixing
+        """The dropped definitions. Outside the user's own code, a passing check excuses them."""
+        is_users = self.terms.is_fixing or self.terms.is_project
+        is_excused = works(self.results) and not is_users
         return [] if is_excused else self.draft["lost_names"]
 
     @cached_property
@@ -109,15 +127,24 @@ class Assessment:
         """The evidence against the draft. Any of it overrules the critics' approval."""
         if not self.is_usable:
             return [Fault(self.draft["defect"] or "The actor's reply holds no code.")]
+        failed = [result for result in self.results if result["outcome"] == "failed"]
+        gone = [result["name"] for result in failed if result["detail"] == GONE]
         faults = []
-        if (run := self.draft["execution"]) and run["outcome"] in _BAD_ENDINGS:
+        run = self.draft["execution"]
+        # In a project, a failing test already says why the test command failed.
+        is_said = self.terms.is_project and any(r["origin"] == "user" for r in failed)
+        if run and run["outcome"] in _BAD_ENDINGS and not (is_said and not run["stdout"]):
             detail = f"{run['note']}\n{run['stderr'] or run['stdout']}".strip()
-            faults.append(Fault(f"{_BAD_ENDINGS[run['outcome']]}.", detail))
+            is_suite = self.terms.is_project and run["outcome"] == "failed"
+            ending = "The test command fails" if is_suite else _BAD_ENDINGS[run["outcome"]]
+            faults.append(Fault(f"{ending}.", detail))
         faults += [
             Fault(f"{check_title(result)} failed.", result["detail"])
-            for result in self.results
-            if result["outcome"] == "failed"
+            for result in failed
+            if result["detail"] != GONE
         ]
+        if gone:
+            faults.append(Fault(f"Tests that passed before no longer run: {some_of(gone)}."))
         faults += [
             Fault(f"The finding {finding_title(finding)} is open.", finding["message"])
             for finding in self.open_findings("high")
@@ -149,7 +176,7 @@ class Assessment:
     @property
     def is_declined(self) -> bool:
         """Whether the actor, or its provider, would not write this."""
-        return self.draft["code"] is None and (
+        return not has_code(self.draft) and (
             self.draft["defect"] == PROVIDER_REFUSED or reads_as_refusal(self.draft["text"])
         )
 
@@ -168,7 +195,9 @@ class Assessment:
         """Every piece of proof that `verified` needs and the draft lacks."""
         if not self.is_usable:
             return []
-        missing = self._missing_execution() + self._missing_approval()
+        missing = self._missing_execution() + self._missing_approval() + self._missing_judge()
+        if self.terms.is_partly_shown and self.index == 0:
+            missing.append("Nothing was changed, and the critics read only parts of the code.")
         if self.draft["scan"] == "failed":
             missing.append("The scanner failed on it, so it may have findings.")
         if self.terms.was_cut_short:
@@ -180,18 +209,23 @@ class Assessment:
         """Of two drafts, the better has the greater rank."""
         draft, results = self.draft, self.results
         outcome = draft["execution"]["outcome"] if draft["execution"] else "unavailable"
+        # Drafts differ in the tests that they bring, so passing more of one's own earns nothing.
+        own = [result for result in results if result["origin"] == "actor"]
+        functional = len(passed(results, "functional")) - len(passed(own, "functional"))
+        findings = [f for f in draft["findings"] if "dismissed" not in f and "is_old" not in f]
         return (
             self.is_usable,
             len(passed(results, "user")),
             {"ok": 2, "unavailable": 1}.get(outcome, 0),
-            len(passed(results, "functional")),
+            functional,
             len(passed(results, "security")),
+            all(result["outcome"] != "failed" for result in own),
             -len(self.lost_names),
             # A draft that nobody reviewed or scanned has no findings only because nobody looked.
             draft["cleared"],
             draft["scan"] == "done",
-            -len(self.open_findings("high")),
-            -len(self.open_findings("medium")),
+            -sum(finding["severity"] == "high" for finding in findings),
+            -sum(finding["severity"] == "medium" for finding in findings),
             sum(self.verdict(critic) == "approve" for critic in self.terms.critics),
         )
 
@@ -214,6 +248,21 @@ class Assessment:
             missing.append(
                 "No test or functional check shows that it works. Add yours with --tests."
             )
+        return missing
+
+    def _missing_judge(self) -> list[str]:
+        """Where a project's tests cannot speak for the draft."""
+        if (suite := self.draft["suite"]) is None or self.faults:
+            return []
+        missing = []
+        if suite["changed_configuration"]:
+            missing.append(
+                "It changes how the tests are set up, which they cannot judge: "
+                f"{some_of(suite['changed_configuration'])}."
+            )
+        tests = [result for result in self.draft["checks"] if result["origin"] == "user"]
+        if tests and not passed(self.results, "user"):
+            missing.append("None of the project's tests passes, so they cannot show what broke.")
         return missing
 
     def _missing_approval(self) -> list[str]:

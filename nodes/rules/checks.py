@@ -1,5 +1,7 @@
 """Which checks count, and which have yet to run."""
 
+from itertools import count
+
 from indict.schema.result import Check, CheckKind, CheckResult, Draft
 
 
@@ -8,10 +10,25 @@ def numbered(checks: list[Check]) -> list[Check]:
     return [{**check, "id": f"C{number}"} for number, check in enumerate(checks, 1)]
 
 
+def unused_name(checks: list[Check], name: str) -> str:
+    taken = {check["name"] for check in checks}
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(candidate for candidate in names if candidate not in taken)
+
+
 def counted_results(draft: Draft, checks: list[Check]) -> list[CheckResult]:
-    """The draft's results for the user's tests and for the critics' checks that are real."""
+    """The draft's results for the user's tests and for the checks that are real.
+
+    A test file that comes with a draft and fails on it always counts, since it would be written.
+    """
     real = {check["id"] for check in checks if check["standing"] == "real"}
-    return [r for r in draft["checks"] if r["origin"] == "user" or r["check_id"] in real]
+    return [
+        result
+        for result in draft["checks"]
+        if (result["origin"] == "user" and "excused" not in result)
+        or result["check_id"] in real
+        or (result["origin"] == "actor" and result["outcome"] == "failed" and draft["edits"])
+    ]
 
 
 def passed(results: list[CheckResult], kind: CheckKind) -> list[str]:
@@ -25,9 +42,18 @@ def works(results: list[CheckResult]) -> bool:
 
 
 def unrun_checks(draft: Draft, checks: list[Check]) -> list[Check]:
-    """A dropped check still runs on new drafts, since failing on one would make it real."""
+    """The checks that the draft has yet to face.
+
+    A dropped check still runs on new drafts, since failing on one would make it real.
+    """
     done = {result["check_id"] for result in draft["checks"]}
-    return [c for c in checks if c["standing"] != "withdrawn" and c["id"] not in done]
+    return [
+        check
+        for check in checks
+        if check["standing"] != "withdrawn"
+        and check["id"] not in done
+        and (check["origin"] != "actor" or check["id"] in draft["own_checks"])
+    ]
 
 
 def has_run(draft: Draft) -> bool:

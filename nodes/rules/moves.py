@@ -1,8 +1,7 @@
 """What a critic may do besides speak: add a check, withdraw one, or dismiss a finding."""
 
-from itertools import count
-
-from indict.nodes.rules.checks import numbered
+from indict.nodes.rules.checks import numbered, unused_name
+from indict.schema.critique import NewCheck
 from indict.schema.evidence import Finding
 from indict.schema.result import Check, Critic
 
@@ -12,9 +11,9 @@ _MOST_WRITTEN = 20
 _LONGEST_CHECK = 20_000
 
 
-def add_checks(checks: list[Check], author: Critic, new: list[tuple[str, str]]) -> list[Check]:
+def add_checks(checks: list[Check], author: Critic, new: list[NewCheck]) -> list[Check]:
     checks = list(checks)
-    for name, code in new:
+    for name, code, path in new:
         own = [check for check in checks if check["origin"] == author]
         live = sum(check["standing"] in ("untried", "real") for check in own)
         is_known = any(check["code"] == code for check in own)
@@ -26,15 +25,14 @@ def add_checks(checks: list[Check], author: Critic, new: list[tuple[str, str]]) 
         ):
             continue
         # Reusing a name replaces nothing: a check leaves only by being withdrawn, with a reason.
-        taken = {check["name"] for check in checks}
-        names = (name if n == 1 else f"{name} ({n})" for n in count(1))
         checks.append(
             Check(
                 id="",
-                name=next(candidate for candidate in names if candidate not in taken),
+                name=unused_name(checks, name),
                 origin=author,
                 kind="security" if author == "safety_critic" else "functional",
                 code=code,
+                path=path,
                 standing="untried",
                 reason="",
             )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from indict.nodes.rules.assessment import Assessment, Terms, is_same
+from indict.nodes.rules.assessment import Assessment, Terms, has_code, is_same
 from indict.nodes.rules.checks import has_run, unrun_checks
 from indict.nodes.rules.gate import is_refusing
 from indict.nodes.rules.review import Review
@@ -11,7 +11,7 @@ from indict.nodes.rules.steps import Step
 from indict.schema.evidence import Evidence
 from indict.schema.languages import TEXT
 from indict.schema.result import NodeName
-from indict.schema.state import State, can_run, plan_of
+from indict.schema.state import State, can_run, is_building, plan_of
 
 
 def step_after(last: NodeName, state: State) -> Step:
@@ -20,7 +20,8 @@ def step_after(last: NodeName, state: State) -> Step:
     review = Review(
         plan=plan,
         last=last,
-        drafts=len(state["drafts"]),
+        drafts=len(state["drafts"]) - is_building(state),
+        is_drafting=progress["is_drafting"],
         round=progress["round"],
         phase=progress["phase"],
         revised=progress["revised"],
@@ -59,8 +60,10 @@ def assess(state: State, index: int) -> Assessment:
             has_post_hoc=plan.reviews("post_hoc"),
             is_prose=state["request"]["language"] == TEXT,
             is_fixing=state["background"]["is_fixing"],
+            is_project=state["background"]["project"] is not None,
+            is_partly_shown=state["background"]["shown"] == "parts",
             sandbox_problem=state["background"]["sandbox"]["problem"],
-            was_cut_short=state["progress"]["stop"] == "outage",
+            was_cut_short=state["progress"]["stop"] in ("outage", "crash"),
         ),
     )
 
@@ -73,19 +76,28 @@ def current(state: State) -> Assessment:
     return assess(state, len(state["drafts"]) - 1)
 
 
+def under_revision(state: State) -> Assessment:
+    """The draft that the work goes on from: the last usable one, or else the last."""
+    earlier = (assess(state, index) for index in reversed(range(len(state["drafts"]))))
+    return next((one for one in earlier if one.is_usable), current(state))
+
+
 def outstanding(state: State) -> list[int]:
     """The drafts that may run, and have something left to run."""
     if state["setup"]["sandbox"] == "none":
         return []
+    # The base of a project that is built on is never reviewed, and faces the checks of its drafts.
+    opens_base = is_building(state) and any(draft["cleared"] for draft in state["drafts"])
     return [
         index
         for index, draft in enumerate(state["drafts"])
-        if draft["cleared"]
-        and draft["code"] is not None
+        if (draft["cleared"] or (opens_base and index == 0))
+        and has_code(draft)
         and (draft["execution"] is None or unrun_checks(draft, state["checks"]))
     ]
 
 
 def known_evidence(state: State) -> dict[str, Evidence]:
     heard = [item for turn in state["dialogue"] for item in turn["evidence"]]
+    heard += [item for draft in state["drafts"] for item in draft["evidence"]]
     return {item["id"]: item for item in heard + state["progress"]["inbox"]}

@@ -11,7 +11,10 @@ class Review:
     plan: Plan
     # The node that has just run.
     last: NodeName
+    # How many drafts there are, not counting a project that is only being built on.
     drafts: int
+    # Whether the actor needs another call to finish its draft.
+    is_drafting: bool = False
     round: int = 1
     phase: Phase = "preemptive"
     # Whether this round's preemptive revision is spent.

@@ -50,6 +50,10 @@ def paper(review: Review) -> Step:
 def _start_or_stop(review: Review) -> Step | None:
     if review.stop:
         return _stop(review, review.stop)
+    if review.is_drafting and review.last == "actor":
+        return steps.ANSWER if review.has_queries else steps.EDIT_AGAIN
+    if review.is_drafting:
+        return steps.DRAFT_ON
     if not review.drafts:
         return steps.DRAFT
     if review.last in ("intake", "actor") and review.drafts == 1:

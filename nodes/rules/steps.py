@@ -24,6 +24,8 @@ DRAFT = Step("actor", "no draft yet")
 REVISE = Step("actor", "revise")
 REVIEW = Step("tool_router", "review")
 ANSWER = Step("tool_router", "asks")
+DRAFT_ON = Step("actor", "actor goes on")
+EDIT_AGAIN = Step("actor", "edit does not apply")
 SPEAK: dict[Critic, Step] = {
     "safety_critic": Step("safety_critic", "safety speaks"),
     "helpfulness_critic": Step("helpfulness_critic", "helpfulness speaks"),
@@ -37,8 +39,8 @@ _AFTER_A_CRITIC = (ANSWER, *SPEAK.values(), RUN_THE_REST, CLOSE, FINISH)
 # The graph's edges: every step that some schedule may take after each node.
 FOLLOWING: dict[NodeName, tuple[Step, ...]] = {
     "intake": (DRAFT, REVIEW, RUN, FINISH),
-    "actor": (REVIEW, RUN, RUN_THE_REST, FINISH),
-    "tool_router": (*SPEAK.values(), FINISH),
+    "actor": (REVIEW, ANSWER, EDIT_AGAIN, RUN, RUN_THE_REST, FINISH),
+    "tool_router": (DRAFT_ON, *SPEAK.values(), FINISH),
     "safety_critic": _AFTER_A_CRITIC,
     "helpfulness_critic": _AFTER_A_CRITIC,
     "executor": (REVIEW, CLOSE, FINISH),

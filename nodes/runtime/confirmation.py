@@ -3,6 +3,7 @@
 from langgraph.types import interrupt
 
 from indict.nodes.runtime.stopping import Stopped
+from indict.schema.result import Draft, Request
 from indict.schema.state import State, plan_of, program
 
 
@@ -16,7 +17,7 @@ def confirm(state: State, drafts: list[int], others: list[str]) -> None:
             "question": "Run this code in the sandbox? Resume with true or false.",
             "language": request["language"],
             "drafts": [
-                {"draft": index, "code": program(request, state["drafts"][index]["code"] or "")}
+                {"draft": index, "code": _shown(request, state["drafts"][index])}
                 for index in drafts
             ],
             "checks": others,
@@ -26,3 +27,8 @@ def confirm(state: State, drafts: list[int], others: list[str]) -> None:
         answer = answer.get("approve", answer.get("approved"))
     if str(answer).strip().lower() not in ("true", "yes", "y", "approve"):
         raise Stopped("declined")
+
+
+def _shown(request: Request, draft: Draft) -> str:
+    """All that would run: the whole file, or else the diff."""
+    return program(request, draft["code"] or "") if draft["edits"] is None else draft["diff"]

@@ -14,9 +14,8 @@ from indict.nodes.briefing.limits import PROMPT_LIMITS, PromptLimits
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.stopping import Stopped
 from indict.schema.errors import ServiceError
-from indict.schema.languages import TEXT
 from indict.schema.result import Role, Spend, Usage
-from indict.schema.state import State, advance, plan_of
+from indict.schema.state import State, advance, has_first_draft, plan_of
 
 NOTHING_SPENT = Spend(model_calls=0, input_tokens=0, output_tokens=0, cached_tokens=0)
 
@@ -52,28 +51,31 @@ async def call_model(
     role: Role,
     compose: Callable[[PromptLimits], list[BaseMessage]],
     schema: dict[str, Any] | None = None,
+    *,
+    code_in: str | None = None,
 ) -> Answer:
     """Send the role's model what `compose` writes, trimming it if it overflows the context.
 
+    `code_in` names the language if the reply must be one fenced block.
     Raises Stopped where a draft can still be returned, and ServiceError where none can.
     """
     plan, usage = plan_of(state), state["usage"]
     # Budgets end a run with its best draft, so the first one is always written.
-    seconds_left = plan.time_budget - usage["seconds"] if state["drafts"] else None
-    if state["drafts"] and state["progress"]["tokens"] >= plan.token_budget:
+    seconds_left = plan.time_budget - usage["seconds"] if has_first_draft(state) else None
+    if has_first_draft(state) and state["progress"]["tokens"] >= plan.token_budget:
         raise Stopped("tokens")
     if seconds_left is not None and seconds_left <= 0:
         raise Stopped("time")
     try:
         async with asyncio.timeout(seconds_left):
-            return await _call_trimming(state, services, role, compose, schema)
+            return await _call_trimming(state, services, role, compose, schema, code_in)
     except TimeoutError:
         raise Stopped("time") from None
     except ServiceError as error:
         is_misconfigured = (isinstance(error, Rejected) and not usage["model_calls"]) or (
             isinstance(error, UnknownModel) and role not in usage["by_role"]
         )
-        if is_misconfigured or not state["drafts"]:
+        if is_misconfigured or not has_first_draft(state):
             raise
         raise Stopped("outage", str(error)) from None
 
@@ -84,8 +86,9 @@ async def _call_trimming(
     role: Role,
     compose: Callable[[PromptLimits], list[BaseMessage]],
     schema: dict[str, Any] | None,
+    code_in: str | None,
 ) -> Answer:
-    plan, trim, language = plan_of(state), state["progress"]["trim"], state["request"]["language"]
+    plan, trim = plan_of(state), state["progress"]["trim"]
     cap = plan.max_tokens or _default_cap(state, role, await endpoint_of(state, services, role))
     if services.is_served:
         cap = min(cap, services.limits.ceilings.max_tokens)
@@ -99,7 +102,7 @@ async def _call_trimming(
             temperature=plan.temperature,
             seed=plan.seed,
             schema=schema,
-            code_in=language if role == "actor" and language != TEXT else None,
+            code_in=code_in,
         )
         try:
             reply = await services.models.ask(messages, request)
@@ -122,8 +125,10 @@ def _default_cap(state: State, role: Role, endpoint: Endpoint) -> int:
         cap *= 4  # Their models reason within the cap.
     elif endpoint.kind == "embedded":
         cap = _EMBEDDED_CAPS[role] // (2 if endpoint.too_small else 1)
-    if role == "actor":
-        # The actor writes the whole file again, however long it is.
+    if role == "actor" and state["background"]["project"]:
+        cap *= 2  # One reply may make several files.
+    elif role == "actor":
+        # The actor may write the whole file again, however long it is.
         codes = [state["background"]["base_code"], *(draft["code"] for draft in state["drafts"])]
         cap = max(cap, *(len(code or "") // 2 for code in codes))
     return cap

@@ -1,18 +1,23 @@
 """Every tool, built in or the user's. Adding one takes a function and a row."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from langchain_core.tools import BaseTool
 
+from indict.nodes.drafting.files import working_tree
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.scanning import finding_line, scan_draft, scan_snippet
 from indict.nodes.toolbox.tool import Lookup, Tool
+from indict.nodes.trials import trials_for
 from indict.schema.evidence import Passage
 from indict.schema.languages import TEXT
-from indict.schema.state import State, can_run, plan_of, program
+from indict.schema.state import State, can_run, plan_of
 from indict.schema.text import one_line
 from indict.tools.knowledge import LookupFailed, search_cwe, search_web
+from indict.tools.project.browsing import grep, list_folder, read_part
+from indict.tools.project.tree import Tree
 
 _USER_TOOL_SECONDS = 30
 
@@ -31,6 +36,26 @@ def offered_tools(state: State, services: Services) -> dict[str, str]:
     return {name: description for name, description in described.items() if description}
 
 
+def browsing_tools(state: State, services: Services) -> dict[str, str]:
+    tools = all_tools(services)
+    return {
+        name: use for name, use in offered_tools(state, services).items() if tools[name].browses
+    }
+
+
+def _browser(
+    name: str, description: str, function: Callable[[Tree, Lookup], list[Passage]]
+) -> Tool:
+    def describe(state: State, services: Services) -> str:
+        background = state["background"]
+        return description if background["project"] or background["shown"] != "all" else ""
+
+    async def browse(lookup: Lookup, state: State, services: Services) -> list[Passage]:
+        return await asyncio.to_thread(lambda: function(working_tree(state, services), lookup))
+
+    return Tool(name, describe, browse, browses=True)
+
+
 async def _search(lookup: Lookup, state: State, services: Services) -> list[Passage]:
     if services.search.active:
         return await search_web(services.search, lookup.text)
@@ -43,23 +68,18 @@ async def _cwe(lookup: Lookup, state: State, services: Services) -> list[Passage
 
 async def _scan(lookup: Lookup, state: State, services: Services) -> list[Passage]:
     request, draft = state["request"], state["drafts"][-1]
-    if not (lookup.code or draft["code"] or "").strip():
+    if not (lookup.code or draft["code"] or "").strip() and draft["edits"] is None:
         raise LookupFailed("There is no code to scan.")
     if lookup.code:
         findings = await asyncio.to_thread(scan_snippet, request, lookup.code)
     else:
-        findings = await asyncio.to_thread(scan_draft, request, draft)
+        findings = await asyncio.to_thread(scan_draft, state, services, draft)
     nothing = "No rule matched, which does not show that the code is safe."
     return [Passage(source="scanner", text="\n".join(map(finding_line, findings)) or nothing)]
 
 
 async def _run(lookup: Lookup, state: State, services: Services) -> list[Passage]:
-    language, timeout = state["request"]["language"], plan_of(state).timeout
-    draft = program(state["request"], state["drafts"][-1]["code"] or "")
-    if lookup.code:
-        run = await services.sandbox.try_out(language, draft, lookup.code, timeout=timeout)
-    else:
-        run = await services.sandbox.execute(language, draft, timeout=timeout)
+    run = await trials_for(state, services).try_out(state["drafts"][-1], lookup.code)
     if run["outcome"] == "unavailable":
         raise LookupFailed(run["note"])
     parts = (f"{run['outcome']}. {run['note']}", run["stdout"], run["stderr"])
@@ -90,7 +110,11 @@ def _describe_scan(state: State, services: Services) -> str:
 
 
 def _describe_run(state: State, services: Services) -> str:
-    return "runs code, which may use the draft as `solution`" if can_run(state) else ""
+    if not can_run(state):
+        return ""
+    if state["background"]["project"]:
+        return 'runs "code" as a test file on the draft'
+    return "runs code, which may use the draft as `solution`"
 
 
 BUILT_IN_TOOLS = (
@@ -98,4 +122,15 @@ BUILT_IN_TOOLS = (
     Tool("cwe", lambda *_: "weaknesses", _cwe, depends_on_code=False),
     Tool("scan", _describe_scan, _scan),
     Tool("run", _describe_run, _run, runs_code=True),
+    _browser("list", "a folder", lambda tree, asked: [list_folder(tree, asked.text)]),
+    _browser(
+        "grep",
+        'a regular expression; "code" may name a folder or file',
+        lambda tree, asked: [grep(tree, asked.text, asked.code)],
+    ),
+    _browser(
+        "read",
+        "path, path:FIRST-LAST or path:function_name",
+        lambda tree, asked: read_part(tree, asked.text or asked.code),
+    ),
 )

@@ -1,21 +1,54 @@
 """Scanning a draft or a snippet. Every scan in a run starts here."""
 
+from collections import Counter
+
+from indict.nodes.drafting.files import editor_of, main_path
+from indict.nodes.request import REVIEW_TASK
 from indict.nodes.rules.assessment import finding_title
+from indict.nodes.runtime.services import Services
 from indict.schema.evidence import Finding
+from indict.schema.languages import language_of_path
 from indict.schema.result import Draft, Request
-from indict.schema.state import program
-from indict.tools.scan import scan_code
+from indict.schema.state import State, program
+from indict.tools.project.browsing import visible_text
+from indict.tools.project.diffs import lines_under_review
+from indict.tools.project.editing import Editor
+from indict.tools.project.encoding import text_or_none
+from indict.tools.project.overview import shipped_source
+from indict.tools.runners import is_test_file
+from indict.tools.scan import ScanError, scan_code
+
+# A review of a whole project scans at most this many bytes of its source.
+_MOST_SCANNED = 1_000_000
 
 
-def scan_draft(request: Request, draft: Draft) -> list[Finding]:
-    """The draft's findings, with lines counted from the draft's own first line."""
-    # Under autocomplete, what is wrong with the code before is not the draft's doing.
-    offset = (request["code_before"] or "").count("\n")
-    return [
-        {**finding, "line": finding["line"] - offset}
-        for finding in scan_code(program(request, draft["code"] or ""), request["language"])
-        if finding["line"] > offset
-    ]
+def scan_draft(state: State, services: Services, draft: Draft) -> list[Finding]:
+    """The findings that the draft answers for, with lines counted in its own files."""
+    if draft["edits"] is None:
+        request, path = state["request"], main_path(state)
+        # Under autocomplete, what is wrong with the code before is not the draft's doing.
+        offset = (request["code_before"] or "").count("\n")
+        return [
+            {**finding, "line": finding["line"] - offset, "path": path}
+            for finding in scan_code(program(request, draft["code"] or ""), request["language"])
+            if finding["line"] > offset
+        ]
+    editor = editor_of(state, services, draft)
+    changes, reviewed = editor.changes(), _reviewed_whole(state, editor)
+    tree = editor.workspace.base.changed(changes)
+    findings: list[Finding] = []
+    for path in changes:
+        if (text := editor.text(path)) and not is_test_file(path, tree):
+            found = _scan_file(path, text)
+            findings += found if path in reviewed else _in_the_change(path, found, editor)
+    base = state["drafts"][0]
+    if base["scan"] == "done" and draft is not base and services.workspace:
+        # These files are as they were, so what was found or dismissed in them still holds.
+        return findings + [found for found in base["findings"] if found["path"] not in changes]
+    for path in reviewed:
+        if path not in changes:
+            findings += _scan_file(path, visible_text(tree, path) or "")
+    return findings
 
 
 def scan_snippet(request: Request, snippet: str) -> list[Finding]:
@@ -24,3 +57,49 @@ def scan_snippet(request: Request, snippet: str) -> list[Finding]:
 
 def finding_line(finding: Finding) -> str:
     return f"{finding_title(finding)}: {finding['message']}"
+
+
+def _reviewed_whole(state: State, editor: Editor) -> list[str]:
+    """The files whose every finding counts. Elsewhere only those in changed functions do."""
+    background, base = state["background"], editor.workspace.base
+    is_open_ended = state["request"]["task"] == REVIEW_TASK
+    if not background["is_fixing"] or not (is_open_ended or background["shown"] == "all"):
+        return []
+    if background["path"]:
+        return [background["path"]]
+    paths, size = [], 0
+    for path in shipped_source(base):
+        if (size := size + len(base.read(path, _MOST_SCANNED) or b"")) > _MOST_SCANNED:
+            break
+        paths.append(path)
+    return paths
+
+
+def _scan_file(path: str, text: str) -> list[Finding]:
+    if (language := language_of_path(path)) is None:
+        return []
+    try:
+        return [{**finding, "path": path} for finding in scan_code(text, language)]
+    except ScanError as error:
+        raise ScanError(f"{error.cause}, in {path}") from None
+
+
+def _in_the_change(path: str, findings: list[Finding], editor: Editor) -> list[Finding]:
+    """The findings that are new, and the old ones in functions that the draft changes."""
+    old, new = text_or_none(editor.workspace.original(path)) or "", editor.text(path) or ""
+    if not findings or not old:
+        return findings
+
+    def key(finding: Finding, text: str) -> tuple[str, str]:
+        return finding["rule"], text.split("\n")[finding["line"] - 1].strip()
+
+    known = Counter(key(finding, old) for finding in _scan_file(path, old))
+    changed = lines_under_review(path, old, new)
+    kept: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: finding["line"] in changed):
+        known[key(finding, new)] -= 1
+        if known[key(finding, new)] < 0:
+            kept.append(finding)
+        elif finding["line"] in changed:
+            kept.append({**finding, "is_old": True})
+    return kept

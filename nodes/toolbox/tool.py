@@ -27,3 +27,5 @@ class Tool:
     runs_code: bool = False
     # Whether the same text may have another answer for another snippet or draft.
     depends_on_code: bool = True
+    # Such a tool shows the code itself. The actor has it too, and a turn may use it several times.
+    browses: bool = False

@@ -1,6 +1,6 @@
 import pytest
 
-from indict.nodes.drafting.replies import new_draft
+from indict.nodes.drafting.blank import new_draft
 from indict.nodes.rules.assessment import Assessment, Terms
 from indict.nodes.rules.selection import choose, proofs
 from indict.nodes.rules.status import judge

@@ -8,6 +8,7 @@ from indict.schema.project import TestCommand
 from indict.tools.project.tree import Tree
 from indict.tools.runners.commands import default_command, runner_for_file
 from indict.tools.runners.known import RUNNERS, language_of
+from indict.tools.runners.layout import is_test_file
 from indict.tools.runners.reading import joined, unused_path
 from indict.tools.runners.runner import Runner
 from indict.tools.sandbox.syntax import identifiers
@@ -42,6 +43,13 @@ def place_check(tree: Tree, command: TestCommand, name: str, code: str, path: st
     stem = identifiers([name])[0]
     runner = _runner(tree, command, wanted)
     return runner.place(tree, stem, code, wanted) if runner else unused_path(tree, stem, "")
+
+
+def is_runnable_test(tree: Tree, command: TestCommand, path: str) -> bool:
+    """Whether a file of the project holds tests, and not only their fixtures or helpers."""
+    chosen = runner_for_file(tree, command, path)
+    is_matched = chosen is not None and RUNNERS[chosen["runner"]].test_files.search(path)
+    return bool(is_matched) and is_test_file(path, tree)
 
 
 def _is_usable(tree: Tree, path: str) -> bool:

@@ -1,6 +1,7 @@
 """The sandbox as the rest of indict sees it: code goes in, and what happened comes out."""
 
 import asyncio
+import copy
 import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -80,6 +81,12 @@ class Sandbox:
         self._backend: Backend | None = None
         self._abilities: dict[str, Abilities] = {}
         self._shell: Shell | None = None
+
+    def with_files(self, files: Mapping[str, bytes], draft_path: str) -> "Sandbox":
+        """The same sandbox with more files around the draft, which lies at `draft_path`."""
+        around, extended = self._project or Project(None, {}), copy.copy(self)
+        extended._project = replace(around, draft_path=draft_path, files={**around.files, **files})
+        return extended
 
     async def name(self) -> tuple[str, str | None]:
         """The backend's name or "none", and why it cannot run projects, with the remedy."""

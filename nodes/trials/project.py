@@ -1,0 +1,220 @@
+"""Running a draft of a project, judged by the base's tests under the project's own runner."""
+
+import asyncio
+from dataclasses import dataclass
+
+from indict.nodes.drafting.files import test_command
+from indict.nodes.rules.regressions import (
+    GONE,
+    broken,
+    compared,
+    differing,
+    suite_execution,
+    users_result,
+    with_flaky,
+)
+from indict.nodes.runtime.services import Services
+from indict.nodes.trials.suite import Suite
+from indict.schema.evidence import Execution, TestResult
+from indict.schema.project import SuiteVerdict, TestRun
+from indict.schema.result import Check, CheckResult, Draft
+from indict.schema.state import State, plan_of
+from indict.tools.project.editing import Editor
+from indict.tools.project.overview import shipped_source
+from indict.tools.project.stubs import stubbed
+from indict.tools.project.tree import Changes, Tree
+from indict.tools.project.workspace import Workspace
+from indict.tools.runners import is_test_file, judged_changes, place_check
+
+# A test counts as changed by a draft if it does one thing in all of these runs on the base, and the
+# other in all of these on the draft. If it wavers on the draft, the base gets more runs to waver.
+_STEADY_RUNS = 3
+_MOST_BASE_RUNS = 8
+# More differences than this are not chance.
+_MOST_SUSPECTS = 25
+_UNSTEADY = "It passed in some runs on this draft and not in others, and never varied on the base."
+
+
+@dataclass(frozen=True)
+class _Laid:
+    """A draft's files, as it would be written and as it is judged."""
+
+    changes: Changes
+    written: Tree
+    judged: Tree
+    # The paths whose changes the judged tree lacks, wholly or in part.
+    held: list[str]
+
+
+class ProjectTrials:
+    def __init__(self, state: State, services: Services, workspace: Workspace) -> None:
+        project, self._base = state["background"]["project"], state["drafts"][0]
+        assert project is not None
+        self._state, self._workspace, self._project = state, workspace, project
+        seconds = self._base["execution"]["seconds"] if self._base["execution"] else None
+        self._suite = Suite.of(project, plan_of(state), services, seconds)
+        self._base_runs, self._base_lock = project["base_runs"], asyncio.Lock()
+        self._flaky: set[str] = set()
+        self._laid: dict[str, _Laid] = {}
+
+    async def run_users_tests(self, draft: Draft) -> Draft:
+        laid = await self._lay(draft)
+        run, results = await self._compare(laid.judged)
+        results = await self._confirmed(laid.judged, run, results)
+        base = self._base["execution"]
+        execution = suite_execution(run, results, bool(base and base["exit_code"] == 0))
+
+        new_tests = [
+            p for p in laid.held if p not in self._workspace.base and is_test_file(p, laid.written)
+        ]
+        new_tests = [path for path in new_tests if not path.endswith("conftest.py")]
+        touched = [path for path in laid.held if path not in new_tests]
+        tests = [p for p in touched if p.endswith(".rs") or is_test_file(p, self._workspace.base)]
+        tests = [path for path in tests if not path.endswith("conftest.py")]
+        has_suite = any(result["origin"] == "user" for result in self._base["checks"])
+        verdict = SuiteVerdict(
+            changed_tests=tests,
+            changed_configuration=[path for path in touched if has_suite and path not in tests],
+            rewritten=[],
+            is_itemized=run["is_itemized"],
+        )
+        if self._project["command"] and (touched or (laid.held and not has_suite)):
+            results, verdict["rewritten"] = await self._as_written(laid.written, results)
+        return {**draft, "execution": execution, "checks": results, "suite": verdict}
+
+    async def run_check(self, draft: Draft, check: Check) -> list[TestResult]:
+        return await self._run_check((await self._lay(draft)).judged, draft, check)
+
+    async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
+        judged = (await self._lay(draft)).judged
+        stubs = await asyncio.to_thread(self._stubs, judged, draft)
+        return await self._run_check(judged.changed(stubs), draft, check) if stubs else []
+
+    async def try_out(self, draft: Draft, snippet: str) -> Execution:
+        tree = (await self._lay(draft)).judged
+        if snippet:
+            command = test_command(self._state)
+            path = await asyncio.to_thread(place_check, tree, command, "snippet", snippet, None)
+            run = await self._suite.run_only(tree.changed({path: snippet.encode()}), [path])
+        else:
+            run, _ = await self._suite.run(tree)
+        execution = suite_execution(run, list(map(users_result, run["tests"])), True)
+        failures = [f"{t['name']}: {t['detail']}" for t in run["tests"] if t["outcome"] == "failed"]
+        return {**execution, "stdout": "\n".join(failures[:3]) or run["output"]}
+
+    def settled(self, state: State) -> State:
+        if self._base_runs == self._project["base_runs"]:
+            return state
+        drafts: list[Draft] = [
+            {**draft, "checks": with_flaky(draft["checks"], self._flaky)}
+            for draft in state["drafts"]
+        ]
+        background = state["background"].copy()
+        background["project"] = {**self._project, "base_runs": self._base_runs}
+        return {**state, "drafts": drafts, "background": background}
+
+    async def _lay(self, draft: Draft) -> _Laid:
+        def lay() -> _Laid:
+            base = self._workspace.base
+            changes = Editor.of(self._workspace, draft["edits"] or []).changes()
+            judged, held = judged_changes(base, changes, self._project["command"])
+            return _Laid(changes, base.changed(changes), base.changed(judged), held)
+
+        if draft["diff"] not in self._laid:
+            self._laid[draft["diff"]] = await asyncio.to_thread(lay)
+        return self._laid[draft["diff"]]
+
+    async def _compare(self, tree: Tree) -> tuple[TestRun, list[CheckResult]]:
+        run, required = await self._suite.run(tree)
+        if run["outcome"] == "unavailable" and (command := self._project["command"]):
+            name, why = command["command"], run["note"]
+            lack = TestResult(name=name, outcome="unavailable", started=False, detail=why)
+            return run, [users_result(test) for test in (lack, *required)]
+        base = with_flaky(self._base["checks"], self._flaky)
+        return run, compared(base, [*run["tests"], *required])
+
+    async def _confirmed(
+        self, tree: Tree, run: TestRun, results: list[CheckResult]
+    ) -> list[CheckResult]:
+        """`results`, once the tests that differ from the base have been told from flaky ones."""
+        known = {result["name"] for result in self._base["checks"]}
+        flaky = {result["name"] for result in results if result.get("excused") == "flaky"}
+        suspects = differing(self._base["checks"], results) & known - flaky
+        if not 0 < len(suspects) <= _MOST_SUSPECTS or run["outcome"] not in ("ok", "failed"):
+            return results
+        if any(not r["started"] and r["detail"] != GONE for r in broken(results)):
+            return results
+        await self._rerun_base(_STEADY_RUNS, suspects)
+        unsteady: set[str] = set()
+        for _ in range(_STEADY_RUNS - 1):
+            if suspects - self._flaky - unsteady:
+                unsteady |= differing(results, (await self._compare(tree))[1]) & suspects
+        await self._rerun_base(_MOST_BASE_RUNS, unsteady)
+        return [
+            {**result, "outcome": "unavailable", "detail": f"`{result['name']}`: {_UNSTEADY}"}
+            if result["name"] in unsteady - self._flaky
+            else result
+            for result in with_flaky(results, self._flaky)
+        ]
+
+    async def _rerun_base(self, runs: int, suspects: set[str]) -> None:
+        async with self._base_lock:
+            while self._base_runs < runs and suspects - self._flaky:
+                run, required = await self._suite.run(self._workspace.base)
+                self._base_runs += 1
+                # A run that was cut short says nothing about the tests that it did not reach.
+                if run["outcome"] in ("ok", "failed") and run["tests"]:
+                    differs = differing(self._base["checks"], [*run["tests"], *required])
+                    self._flaky |= differs - {test["name"] for test in required}
+
+    async def _as_written(
+        self, tree: Tree, judged: list[CheckResult]
+    ) -> tuple[list[CheckResult], list[str]]:
+        """Run the tests as the draft leaves them, since that is what the user would get.
+
+        Returns `judged` with the further failures, and the failing tests that the draft rewrites.
+        """
+        failing = {result["name"] for result in broken(judged)}
+        _, results = await self._compare(tree)
+        further = [r for r in results if r["outcome"] != "passed" and "excused" not in r]
+        if any(result["name"] not in failing for result in further):
+            again = {r["name"] for r in (await self._compare(tree))[1] if r["outcome"] == "passed"}
+            further = [result for result in further if result["name"] not in again]
+        still = {result["name"] for result in further if result["detail"] != GONE}
+        return judged + [
+            {**result, "name": f"{result['name']}, as the draft leaves the tests"}
+            for result in further
+            if result["name"] not in failing
+        ], sorted(failing - still)
+
+    async def _run_check(self, tree: Tree, draft: Draft, check: Check) -> list[TestResult]:
+        path, files = check["path"] or "", {}
+        if check["origin"] == "actor":
+            # A draft's own test comes with that draft's fixtures and helpers.
+            owners = (draft, *self._state["drafts"])
+            owner = next(d for d in owners if d["edits"] and check["id"] in d["own_checks"])
+            laid = await self._lay(owner)
+            files = {p: laid.changes[p] for p in laid.held if is_test_file(p, laid.written)}
+        else:
+            files = {path: f"{check['code']}\n".encode(errors="replace")}
+        run = await self._suite.run_only(tree.changed(files), [path])
+        excused = {result["name"] for result in self._base["checks"] if "excused" in result}
+        tests = [t for t in run["tests"] if t["outcome"] == "passed" or t["name"] not in excused]
+        if run["outcome"] == "unavailable":
+            return [TestResult(name=path, outcome="unavailable", started=False, detail=run["note"])]
+        if any(test["outcome"] == "failed" for test in tests):
+            return tests
+        is_explained = any(test["outcome"] == "failed" for test in run["tests"])
+        if not tests or (run["outcome"] != "ok" and not is_explained):
+            why = f"{run['note']}\n{run['output']}".strip()
+            return [TestResult(name=path, outcome="failed", started=False, detail=why)]
+        return tests
+
+    def _stubs(self, judged: Tree, draft: Draft) -> Changes:
+        """Files in which what the draft changed does nothing. For the base, what was reviewed."""
+        background = self._state["background"]
+        if draft["edits"]:
+            paths = [path for path in draft["files"] if not is_test_file(path, judged)]
+            return stubbed(judged, paths, self._workspace)
+        whole = shipped_source(judged) if background["shown"] == "all" else []
+        return stubbed(judged, [background["path"]] if background["path"] else whole)
