@@ -23,6 +23,8 @@ from indict.tools.project.tree import Tree
 NPM_PACKAGES = {"mocha": "^11", "jest": "^30", "vitest": "^4", "tape": "^5"}
 _NPM_FOLDER = Path(__file__).parent.parent / "build/npm"
 _FLAW = "@FLAW@"
+# These projects borrow indict's own virtualenv, whose pytest plugins take seconds to load.
+_QUICK = {"pytest.ini": "[pytest]\naddopts = --disable-plugin-autoload\n"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ def _python(runner, command, head, frame, holds):
         source_path="names.py",
         source='def is_safe(name):\n    return not name.startswith("/")@FLAW@\n',
         condition=' and "%s" not in name',
-        others={"tests/test_names.py": head + tests},
+        others={"tests/test_names.py": head + tests} | (_QUICK if runner == "pytest" else {}),
         check_path="tests/test_parent.py",
         check_frame=head + frame % ("parent", "%s"),
         check_body=holds % 'not is_safe("../secret")',
@@ -320,6 +322,7 @@ PROJECTS = {
         source='def is_safe(name):\n    return not name.startswith("/")@FLAW@\n',
         condition=' and "%s" not in name',
         others={
+            **_QUICK,
             "Makefile": "test:\n\tpython try_names.py\n",
             "try_names.py": "from names import is_safe\n\n"
             'assert is_safe("notes.txt")\nassert not is_safe("/etc")\n',

@@ -55,7 +55,7 @@ KINDS = {
         JS_KINDS + "it('late', (done) => { setTimeout(() => done(new Error('no')), 5) });",
         JS_SEEN | {"late": "failed"},
     ),
-    "jest": (JS_KINDS, JS_SEEN),
+    "jest": (JS_KINDS + "it.failing('known', () => no());", JS_SEEN | {"known": "skipped"}),
     "vitest": ("import { beforeEach, describe, it } from 'vitest';" + JS_KINDS, JS_SEEN),
     "node:test": ("const { beforeEach, describe, it } = require('node:test');" + JS_KINDS, JS_SEEN),
     "tape": (
@@ -99,9 +99,7 @@ def test_skips_repeats_crashes_and_failing_set_up_are_told_apart(run, name):
 def test_test_that_hangs_is_named(run, name, body):
     sample = PROJECTS[name]
     changes = {sample.check_path: sample.check_frame % body}
-    # pytest's plugins could use up the time on a busy machine.
-    command = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sample.command}"
-    done = run(name, changes, command=command, only=[sample.check_path], timeout=8)
+    done = run(name, changes, only=[sample.check_path], timeout=8)
     assert (done["outcome"], list(seen(done).values())) == ("timeout", ["failed"]), done
 
 
@@ -133,6 +131,15 @@ def test_check_runs_whatever_the_command_filters(run, name, command):
     done = run(name, changes, command=command, only=[sample.check_path])
     assert (done["outcome"], list(seen(done).values())) == ("ok", ["passed"]), done
     assert "parent" in done["tests"][0]["name"].lower()
+
+
+def test_mocha_check_has_the_root_hooks_of_the_projects_other_files(run):
+    changes = {
+        "test/setup.js": "before(() => { global.isReady = true });",
+        "test/check.js": "it('ready', () => require('assert')(isReady));",
+    }
+    done = run("mocha", changes, command="mocha", only=["test/check.js"])
+    assert seen(done) == {"ready": "passed"}
 
 
 def test_folder_stands_for_its_test_files(run):
@@ -179,7 +186,7 @@ def test_check_in_a_language_without_a_runner_is_unavailable(run):
 
 @pytest.mark.parametrize("name", ["pytest", "mocha", "go"])
 def test_run_without_tests_has_no_results(run, name):
-    tests = [path for path in PROJECTS[name].others if "test" in path]
+    tests = [path for path in PROJECTS[name].others if "test" in path and ".ini" not in path]
     assert run(name, dict.fromkeys(tests) | {"test/README": ""})["tests"] == []
 
 
