@@ -12,7 +12,17 @@ from pathlib import Path
 from indict.tools.sandbox.backend import MissingProgram
 from indict.tools.sandbox.backends.exposure import PROGRAM_FOLDERS, SYSTEM, Exposure
 
-INSTALLED_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "release", "etc/mono")
+INSTALLED_PARTS = (
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "conf",
+    "release",
+    "etc/mono",
+    "ssl/openssl.cnf",
+)
 
 
 @dataclass(frozen=True)

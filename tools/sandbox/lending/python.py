@@ -102,6 +102,8 @@ def lend_python(
     names = sorted(venv.names, key=lambda name: (name != "pytest", name))
     if lender.venv != sys.prefix or not where.is_absolute():
         return Offer(layout, [with_names(f"the Python environment {where}", names)], warnings)
+    # This plugin comes with one of our own dependencies, and adds seconds to every start of pytest.
+    layout |= Layout(env={"PYTEST_ADDOPTS": "-p no:langsmith_plugin"})
     # Ours is worth a mention only where Python may be written.
     is_other = any(name in tree for name in _OTHER_MANIFESTS)
     if is_other and not any(path.endswith(".py") for path in tree.on_disk):

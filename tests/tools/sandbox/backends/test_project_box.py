@@ -249,9 +249,9 @@ def test_maven_is_offline_unasked(local):
 def test_tools_in_the_home_folder_are_reached_without_their_settings(local, tmp_path, monkeypatch):
     show = '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/name"'
     node = {
-        "bin/node": show,
+        "bin/node": show.replace("lib/name", "ssl/openssl.cnf"),
         "include/node/node.h": "",
-        "lib/name": "node\n",
+        "ssl/openssl.cnf": "node\n",
         "etc/npmrc": "SECRET",
     }
     npm = {"bin/npm-cli.js": show, "package.json": "{}", "lib/name": "npm\n"}
