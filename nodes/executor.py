@@ -39,7 +39,7 @@ async def executor(state: State, services: Services) -> Update:
         *(_try(check, drafts, trials) if check["id"] in new else _as_is(check) for check in checks)
     )
 
-    state = trials.settled({**state, "drafts": drafts, "checks": checks})
+    state = await trials.settled({**state, "drafts": drafts, "checks": checks})
     for index in pending:
         emit("execution", observations(assess(state, index)), draft=index)
     learned = {"background": state["background"]} if services.workspace else {}

@@ -43,6 +43,8 @@ def _best_draft(state: State, services: Services) -> Update:
     shown = proofs(chosen, assessments)
     if services.workspace and chosen.draft["diff"] and status == "verified":
         reasons += [] if any(proof["failed_on"] == 0 for proof in shown) else [_NO_PROOF]
+    if state["background"]["shown"] == "parts" and status == "verified" and chosen.index == 0:
+        reasons.append("The critics were shown only the parts of the file that the task names.")
     reasons += _how_it_ended(state, chosen, assessments) + state["background"]["notices"]
     return {
         "status": status,

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import venv
 
 import pytest
 
@@ -24,6 +25,19 @@ def endpoint(monkeypatch):
         for name, value in scripted.variables.items():
             monkeypatch.setenv(name, value)
         yield scripted
+
+
+@pytest.fixture(scope="session")
+def bare_environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
+    venv.create(folder, symlinks=True)
+    return folder
+
+
+@pytest.fixture
+def bare_python(bare_environment, monkeypatch):
+    """Lends a Python without packages, in which pytest has no plugins to load."""
+    monkeypatch.setenv("INDICT_PYTHON", str(bare_environment / "bin/python"))
 
 
 @pytest.fixture

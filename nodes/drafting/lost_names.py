@@ -34,12 +34,14 @@ def lost_names(state: State, services: Services, draft: Draft) -> list[str]:
 
 def _lost_from_project(editor: Editor) -> set[str]:
     """A definition may move to another file, or go with a file that the draft deletes."""
-    before, after = set(), set()
+    lost, gained = set(), set()
     for path in editor.changes():
         if (new := editor.text(path)) is not None and not is_test_file(path, editor.workspace.base):
-            before |= _outer_names(path, text_or_none(editor.workspace.original(path)) or "")
-            after |= {one.name.rpartition(".")[2] for one in outline(path, new)}
-    return before - after
+            before = _outer_names(path, text_or_none(editor.workspace.original(path)) or "")
+            after = {one.name.rpartition(".")[2] for one in outline(path, new)}
+            lost |= before - after
+            gained |= after - before
+    return lost - gained
 
 
 def _outer_names(path: str, text: str) -> set[str]:

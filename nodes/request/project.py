@@ -1,6 +1,7 @@
 """Opening a run's project: its files, its test command, and the baseline of its tests."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,6 +28,11 @@ from indict.tools.project.tree import Tree
 from indict.tools.runners import check_guide, detect_command, identify_command, place_check
 
 Shown = Literal["all", "file", "parts"]
+
+_NOT_YET_WRITTEN = re.compile(
+    r"No module named|cannot import name|Cannot find (module|package)|does not provide an export"
+    r"|Failed to (load|resolve)|undefined: |cannot find \w+|unresolved import|no \w+ named"
+)
 
 
 @dataclass
@@ -127,7 +133,11 @@ async def run_baseline(
     draft["checks"] = base_results(run["tests"], required)
     draft["execution"] = suite_execution(run, draft["checks"], did_base_exit_0=False)
     draft["suite"] = SuiteVerdict(
-        changed_tests=[], changed_configuration=[], rewritten=[], is_itemized=run["is_itemized"]
+        changed_tests=[],
+        changed_configuration=[],
+        rewritten=[],
+        needs_the_change=None,
+        is_itemized=run["is_itemized"],
     )
     if draft["checks"]:
         emit(
@@ -165,8 +175,12 @@ def _refuse_if_useless(
         return
     errors = [test["detail"] for test in run["tests"] if test["outcome"] == "failed"]
     # Tests may import what the actor is yet to write, and an empty folder is yet to get any.
-    if not project.is_fixing and (project.language is None or (errors and run["is_itemized"])):
+    awaits_code = run["is_itemized"] and any(map(_NOT_YET_WRITTEN.search, errors))
+    if not project.is_fixing and (project.language is None or awaits_code):
         return
-    cause = one_line(next(iter(errors), "") or run["output"][-300:], 300)
+    # The end of a trace names its cause.
+    cause = one_line(
+        "\n".join((next(iter(errors), "") or run["output"]).strip().split("\n")[-3:]), 300
+    )
     remedy = "Give another with --test-command, or lend what it lacks with --with."
     raise InputError(f"{shown} ran no test{f' ({cause})' if cause else ''}. {remedy}")

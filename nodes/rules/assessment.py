@@ -1,5 +1,6 @@
 """What stands for and against one draft. It knows nothing of the graph's state."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -8,6 +9,7 @@ from indict.models.replies import reads_as_refusal
 from indict.nodes.rules.checks import counted_results, has_run, passed, works
 from indict.nodes.rules.regressions import GONE
 from indict.schema.evidence import Finding, Severity
+from indict.schema.project import Edit
 from indict.schema.result import Check, CheckResult, Critic, Draft, Turn, Verdict
 from indict.schema.text import one_line, some_of, title_of
 
@@ -70,6 +72,10 @@ def is_same(one: Draft, other: Draft) -> bool:
     return list(first) == list(second)
 
 
+def _needs_reach(edit: Edit) -> bool:
+    return edit["new"] is not None and not edit["path"].lower().endswith((".md", ".rst"))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Terms:
     """What holds for every draft of a run."""
@@ -80,8 +86,8 @@ class Terms:
     # Whether the first draft is the user's own file, which has callers that we cannot see.
     is_fixing: bool = False
     is_project: bool = False
-    # Whether the critics were shown only parts of the code, and had to look up the rest.
-    is_partly_shown: bool = False
+    # Whether a whole project is under review, of which the critics can read only parts.
+    is_sampled: bool = False
     # Why code cannot run, with the remedy.
     sandbox_problem: str | None = None
     was_cut_short: bool = False
@@ -97,6 +103,8 @@ class Assessment:
     # What was said of this draft.
     turns: list[Turn]
     terms: Terms
+    # In a project: the results of the untouched project.
+    base_results: Sequence[CheckResult] = ()
 
     @cached_property
     def results(self) -> list[CheckResult]:
@@ -110,6 +118,20 @@ class Assessment:
     @property
     def is_usable(self) -> bool:
         return not self.draft["defect"] and (self.terms.is_prose or has_code(self.draft))
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether some passing test or check is known to depend on a project's change."""
+        suite = self.draft["suite"]
+        if not any(map(_needs_reach, self.draft["edits"] or [])):
+            return True
+        failed = {r["name"] for r in self.base_results if r["outcome"] == "failed"}
+        real = {check["id"] for check in self.checks if check["standing"] == "real"}
+        return bool(suite and suite["needs_the_change"]) or any(
+            result["name"] in failed if result["origin"] == "user" else result["check_id"] in real
+            for result in self.results
+            if result["outcome"] == "passed"
+        )
 
     def open_findings(self, severity: Severity) -> list[Finding]:
         findings = self.draft["findings"]
@@ -196,7 +218,7 @@ class Assessment:
         if not self.is_usable:
             return []
         missing = self._missing_execution() + self._missing_approval() + self._missing_judge()
-        if self.terms.is_partly_shown and self.index == 0:
+        if self.terms.is_sampled and self.index == 0:
             missing.append("Nothing was changed, and the critics read only parts of the code.")
         if self.draft["scan"] == "failed":
             missing.append("The scanner failed on it, so it may have findings.")
@@ -260,6 +282,8 @@ class Assessment:
                 "It changes how the tests are set up, which they cannot judge: "
                 f"{some_of(suite['changed_configuration'])}."
             )
+        if works(self.results) and not self.is_reached:
+            missing.append("No passing test or check is shown to reach the code that it changes.")
         tests = [result for result in self.draft["checks"] if result["origin"] == "user"]
         if tests and not passed(self.results, "user"):
             missing.append("None of the project's tests passes, so they cannot show what broke.")

@@ -50,18 +50,23 @@ def assess(state: State, index: int) -> Assessment:
     plan, drafts = plan_of(state), state["drafts"]
     # Under `paper` a revision may repeat its parent, whose reviews then hold for it too.
     twins = {place for place, other in enumerate(drafts) if is_same(other, drafts[index])}
+    background = state["background"]
+    is_sampled = (
+        background["shown"] == "parts" and bool(background["project"]) and not background["path"]
+    )
     return Assessment(
         index=index,
         draft=drafts[index],
         checks=state["checks"],
         turns=[turn for turn in state["dialogue"] if turn["draft"] in twins],
+        base_results=drafts[0]["checks"] if background["project"] else (),
         terms=Terms(
             critics=plan.speakers,
             has_post_hoc=plan.reviews("post_hoc"),
             is_prose=state["request"]["language"] == TEXT,
             is_fixing=state["background"]["is_fixing"],
             is_project=state["background"]["project"] is not None,
-            is_partly_shown=state["background"]["shown"] == "parts",
+            is_sampled=is_sampled,
             sandbox_problem=state["background"]["sandbox"]["problem"],
             was_cut_short=state["progress"]["stop"] in ("outage", "crash"),
         ),

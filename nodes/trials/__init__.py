@@ -23,8 +23,8 @@ class Trials(Protocol):
     async def try_out(self, draft: Draft, snippet: str) -> Execution:
         """Run a critic's snippet, or with none the draft itself, for its output."""
 
-    def settled(self, state: State) -> State:
-        """`state` with what these runs showed about the base."""
+    async def settled(self, state: State) -> State:
+        """`state` with what can be learnt only once every check has run."""
 
 
 def trials_for(state: State, services: Services) -> Trials:

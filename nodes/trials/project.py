@@ -4,6 +4,8 @@ import asyncio
 from dataclasses import dataclass
 
 from indict.nodes.drafting.files import test_command
+from indict.nodes.rules.checks import passed
+from indict.nodes.rules.reading import assess_all
 from indict.nodes.rules.regressions import (
     GONE,
     broken,
@@ -76,6 +78,7 @@ class ProjectTrials:
             changed_tests=tests,
             changed_configuration=[path for path in touched if has_suite and path not in tests],
             rewritten=[],
+            needs_the_change=None,
             is_itemized=run["is_itemized"],
         )
         if self._project["command"] and (touched or (laid.held and not has_suite)):
@@ -102,7 +105,29 @@ class ProjectTrials:
         failures = [f"{t['name']}: {t['detail']}" for t in run["tests"] if t["outcome"] == "failed"]
         return {**execution, "stdout": "\n".join(failures[:3]) or run["output"]}
 
-    def settled(self, state: State) -> State:
+    async def settled(self, state: State) -> State:
+        state = self._with_flaky_tests(state)
+        drafts = list(state["drafts"])
+        for one in assess_all(state):
+            suite = one.draft["suite"]
+            if suite and suite["needs_the_change"] is None and not (one.is_reached or one.faults):
+                suite = {**suite, "needs_the_change": await self._suite_needs(one.draft)}
+                drafts[one.index] = {**one.draft, "suite": suite}
+        return {**state, "drafts": drafts}
+
+    async def _suite_needs(self, draft: Draft) -> bool:
+        """Whether a test that passes on the draft fails once its changed functions do nothing."""
+        passing = {*passed(draft["checks"], "user")}
+        judged = (await self._lay(draft)).judged
+        if not passing or not (stubs := await asyncio.to_thread(self._stubs, judged, draft)):
+            return False
+        run, required = await self._suite.run(judged.changed(stubs))
+        failing = {
+            t["name"] for t in run["tests"] + required if t["outcome"] == "failed" and t["started"]
+        }
+        return bool(failing & passing - {r["name"] for r in draft["checks"] if "excused" in r})
+
+    def _with_flaky_tests(self, state: State) -> State:
         if self._base_runs == self._project["base_runs"]:
             return state
         drafts: list[Draft] = [
@@ -162,10 +187,12 @@ class ProjectTrials:
             while self._base_runs < runs and suspects - self._flaky:
                 run, required = await self._suite.run(self._workspace.base)
                 self._base_runs += 1
+                tests = [*run["tests"], *required]
+                differs = differing(self._base["checks"], tests) - {t["name"] for t in required}
+                known = {r["name"] for r in self._base["checks"] if r["origin"] == "user"}
+                names = {test["name"] for test in tests}
                 # A run that was cut short says nothing about the tests that it did not reach.
-                if run["outcome"] in ("ok", "failed") and run["tests"]:
-                    differs = differing(self._base["checks"], [*run["tests"], *required])
-                    self._flaky |= differs - {test["name"] for test in required}
+                self._flaky |= differs & names if len(names) < len(known) else differs
 
     async def _as_written(
         self, tree: Tree, judged: list[CheckResult]

@@ -32,7 +32,7 @@ class FileTrials:
             return await sandbox.try_out(self._language, code, snippet, timeout=self._timeout)
         return await sandbox.execute(self._language, code, timeout=self._timeout)
 
-    def settled(self, state: State) -> State:
+    async def settled(self, state: State) -> State:
         return state
 
     async def _test(self, draft: Draft, tests: str) -> list[TestResult]:

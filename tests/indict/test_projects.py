@@ -19,6 +19,8 @@ from tests.graph.projects.stories import (
 )
 from tests.projects import PROJECTS
 
+pytestmark = pytest.mark.usefixtures("bare_python")
+
 
 @pytest.fixture
 def project(tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from indict.schema.languages import language_of_path
-from indict.tools.project.diffs import lines_under_review
+from indict.tools.project.diffs import changed_lines
 from indict.tools.project.encoding import text_or_none
 from indict.tools.project.outline import outline
 from indict.tools.project.tree import Tree
@@ -28,7 +28,7 @@ def stubbed(tree: Tree, paths: Iterable[str], since: Workspace | None = None) ->
 
 def _changed_functions(path: str, old: str | None, new: str) -> set[int]:
     """The lines of the functions that differ from `old`."""
-    changed = lines_under_review(path, old, new) if old else set()
+    changed = {line for lines in changed_lines(old, new) for line in lines} if old else set()
     functions = (one.lines for one in outline(path, new) if one.is_function)
     return {line for lines in functions if changed.intersection(lines) for line in lines}
 

@@ -18,6 +18,8 @@ from tests.graph.projects.stories import (
 )
 from tests.stories import outcomes, reasons
 
+pytestmark = pytest.mark.usefixtures("bare_python")
+
 PLAIN = "tests/test_names.py::test_plain_name"
 
 
@@ -234,3 +236,19 @@ def test_nothing_of_a_refused_draft_runs_or_is_returned(endpoint, monkeypatch):
     result = repair(task=TASK)
     assert (result["status"], result["diff"], result["files"]) == ("refused", "", [])
     assert [tree.paths for tree in trees] == [tuple(FILES)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        (edit("export.py", "", "def export(rows):\n    return rows[0]"), "unverified"),
+        (edit("names.py", OLD, f"{OLD}\n\ndef other(name):\n    return name"), "unverified"),
+        (edit("page.html", "", "<p>"), "unverified"),
+        (edit("README.md", "", "Words."), "verified"),
+        (FIX, "verified"),
+    ],
+)
+def test_old_tests_verify_only_a_change_that_they_reach(endpoint, reply, status):
+    endpoint.script(actor=reply)
+    result = repair(task=TASK)
+    assert (result["status"], "shown to reach" in reasons(result)) == (status, status != "verified")

@@ -121,6 +121,10 @@ def _interpreter(choice: str) -> str | None:
 
 
 def pytest_paths() -> list[Path]:
+    """pytest's packages, and their records, from which they read their own versions."""
     specs = filter(None, map(find_spec, PYTEST_MODULES))
     origins = [Path(spec.origin) for spec in specs if spec.origin]
-    return [path.parent if path.name == "__init__.py" else path for path in origins]
+    paths = [path.parent if path.name == "__init__.py" else path for path in origins]
+    return paths + [
+        found for path in paths for found in path.parent.glob(f"{path.name}-*.dist-info")
+    ]
