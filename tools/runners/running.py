@@ -33,9 +33,18 @@ _REMEDIES = (
 
 
 async def run_tests(
-    sandbox: Sandbox, tree: Tree, command: TestCommand, *, timeout: float, only: Sequence[str] = ()
+    sandbox: Sandbox,
+    tree: Tree,
+    command: TestCommand,
+    *,
+    timeout: float,
+    only: Sequence[str] = (),
+    keeps_build: bool = False,
 ) -> TestRun:
-    """Run a project's tests, or just those in the files and folders that `only` names."""
+    """Run a project's tests, or just those in the files and folders that `only` names.
+
+    With `keeps_build`, later runs start with this one's build. It is for the untouched project.
+    """
     runner, text, files = await asyncio.to_thread(_choose, tree, command, only)
     if only and runner is None:
         note = f"No known test runner runs {only[0]}. Give a --test-command that starts one."
@@ -44,7 +53,7 @@ async def run_tests(
         return _without_tests("failed", f"There is no test file at {only[0]}.")
     launch = await asyncio.to_thread(runner.launch, tree, text, files) if runner else Launch(text)
     boxed = tree.changed(launch.changes) if launch.changes else tree
-    done = await sandbox.run_shell(boxed, _job(launch, files, timeout))
+    done = await sandbox.run_shell(boxed, _job(launch, files, timeout, keeps_build))
     return await asyncio.to_thread(_interpret, tree, runner, text, files, done)
 
 
@@ -66,7 +75,7 @@ def _choose(
     return runner, text, list(dict.fromkeys(named + found))
 
 
-def _job(launch: Launch, only: Sequence[str], timeout: float) -> ShellJob:
+def _job(launch: Launch, only: Sequence[str], timeout: float, keeps_build: bool) -> ShellJob:
     scratch = {
         **launch.scratch,
         "start.sh": hook("start.sh"),
@@ -79,7 +88,7 @@ def _job(launch: Launch, only: Sequence[str], timeout: float) -> ShellJob:
         launch.prelude,
         f"exec sh -c {shlex.quote(launch.command)}",
     )
-    return ShellJob("\n".join(lines), timeout, scratch)
+    return ShellJob("\n".join(lines), timeout, scratch, keeps_build)
 
 
 def _without_tests(outcome: Outcome, note: str) -> TestRun:

@@ -72,6 +72,13 @@ class Completed:
     stopped_by: Literal["time", "memory", "processes", "output", "disk"] | None = None
 
 
+class KeptBuild(Protocol):
+    """A box's build products. They are removed when nothing refers to this, or indict ends."""
+
+    def root(self) -> str | None:
+        """For a later box's `Layout.earlier`. None if the products are gone."""
+
+
 class Box(Protocol):
     """One private folder. It and its processes are gone when its context ends.
 
@@ -88,6 +95,9 @@ class Box(Protocol):
 
     async def sizes(self, path: str, limit: int) -> dict[str, int]:
         """Up to `limit` regular files beneath `path`, by their paths from it, with their sizes."""
+
+    async def keep_build(self) -> KeptBuild | None:
+        """The last thing asked of a project's box. None if it has nothing that it can keep."""
 
 
 class Backend(Protocol):

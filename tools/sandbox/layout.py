@@ -58,6 +58,8 @@ class Layout:
     path: Sequence[str] = ()
     # Programs whose build caches the box should start with, if it has them.
     cached: Sequence[str] = ()
+    # The root of an earlier box of the same project, whose kept build this one starts with.
+    earlier: str | None = None
 
     def __or__(self, other: "Layout") -> "Layout":
         joined = {}

@@ -4,6 +4,8 @@ import asyncio
 import json
 import re
 import sys
+from contextlib import suppress
+from dataclasses import replace
 
 from indict.schema.evidence import Outcome
 from indict.tools.project.tree import Tree
@@ -14,6 +16,7 @@ from indict.tools.sandbox.backend import (
     Box,
     Command,
     Completed,
+    KeptBuild,
     SandboxUnavailable,
 )
 from indict.tools.sandbox.backends.lent_python import DESCRIBE, Interpreter, describe
@@ -29,6 +32,8 @@ from indict.tools.sandbox.shell_job import ShellJob, ShellResult
 MEMORY_MB = 4096
 REPORT_BYTES = 40 * 10**6
 REPORT_FILES = 10_000
+# Any other file may be a setting or a header, which can change how a dependency is built.
+_WARM_SUFFIXES = (".go", ".rs", ".md")
 
 _NO_LOOPBACK = "This system gives a Landlock box no loopback network. Use --sandbox container."
 
@@ -38,6 +43,7 @@ class Shell:
         self._backend = backend
         self._python = python
         self._interpreters: dict[object, tuple[Interpreter | None, Interpreter | None]] = {}
+        self._kept: tuple[Tree, KeptBuild] | None = None
 
     async def lent(self, tree: Tree) -> list[str]:
         offer = await self._offer(tree)
@@ -45,7 +51,10 @@ class Shell:
 
     async def run(self, tree: Tree, job: ShellJob) -> ShellResult:
         offer = await self._offer(tree)
+        # Referring to the build keeps it on disk until this box has ended.
+        build = None if job.keeps_build else self._build_for(tree)
         layout = offer.layout | Layout(
+            earlier=build.root() if build else None,
             files={f"{WORK}/scratch/{path}": data for path, data in job.scratch.items()},
             folders=[f"{WORK}/scratch", f"{WORK}/reports"],
             env={
@@ -57,6 +66,11 @@ class Shell:
         async with self._backend.open({}, [], layout) as box:
             done = await box.run(Command(argv, job.timeout, memory_mb=MEMORY_MB))
             reports, overflow = await _collect(box)
+            # Projects sent as text have no root by which to tell one from another.
+            if job.keeps_build and tree.root and done.exit_code is not None:
+                with suppress(SandboxUnavailable):
+                    kept = await box.keep_build()
+                    self._kept = (tree, kept) if kept else None
         root = box.folder.removesuffix(f"/{WORK}")
         output = relative(
             re.sub(JAVA_ECHO, "", done.stdout + done.stderr), f"{root}/{layout.project}"
@@ -71,6 +85,16 @@ class Shell:
         return ShellResult(
             outcome, done.exit_code, output, round(done.seconds, 3), " ".join(notes), reports
         )
+
+    def _build_for(self, tree: Tree) -> KeptBuild | None:
+        """The kept build, if it is this project's and only source files have changed since."""
+        if self._kept is None:
+            return None
+        base, build = self._kept
+        if replace(base, changes={}) != replace(tree, changes={}):
+            return None
+        changed = base.changes.items() ^ tree.changes.items()
+        return build if all(path.endswith(_WARM_SUFFIXES) for path, _ in changed) else None
 
     async def _offer(self, tree: Tree) -> Offer:
         if tree.root not in self._interpreters:

@@ -13,6 +13,9 @@ class ShellJob:
     timeout: float
     # Files for $INDICT_SCRATCH, a writable folder beside the project, such as a runner's plugin.
     scratch: Mapping[str, bytes] = field(default_factory=dict)
+    # Whether later boxes of the project may start with what this one builds. Only for a run of the
+    # user's own code, with no draft and no check in it.
+    keeps_build: bool = False
 
 
 @dataclass(frozen=True)

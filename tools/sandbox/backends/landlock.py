@@ -63,6 +63,7 @@ class LandlockBackend:
             "files": exposed.files,
             "links": exposed.links,
             "namespaces": self.namespaces,
+            "earlier": layout.earlier,
             "env": {
                 **exposed.env,
                 "PATH": ":".join([f"{root}/tools/bin", *exposure.PROGRAM_FOLDERS]),

@@ -4,10 +4,12 @@ Plain threads do the waiting. Event loops differ too much in their subprocess su
 cannot spawn from two threads at once), and the loop's own few threads must not sit out long runs.
 """
 
+import _thread
 import asyncio
 import subprocess
 import tempfile
 import threading
+import weakref
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +17,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
 
-from indict.tools.sandbox.backend import Box, SandboxUnavailable
+from indict.tools.sandbox.backend import Box, KeptBuild, SandboxUnavailable
 from indict.tools.sandbox.backends.protocol import WardenBox
 from indict.tools.sandbox.layout import Layout
 
@@ -54,7 +56,7 @@ async def open_box(
     """`prepare` may block."""
     pipe = _Pipe(prepare)
     try:
-        box = WardenBox(pipe.exchange)
+        box = WardenBox(pipe.exchange, pipe.hold if shares_disk else None)
         await box.fill(files, programs, layout, SECONDS_TO_PREPARE, shares_disk)
         yield box
     finally:
@@ -86,6 +88,14 @@ class _Pipe:
             raise
         self._awaiting_reply = False
         return reply
+
+    async def hold(self, root: str) -> KeptBuild | None:
+        """Ends the box, and hands its child over to the build that the child now holds."""
+        assert self._started
+        await self.exchange(b"", SECONDS_TO_PREPARE)
+        held, self._started = _HeldBuild(root, *self._started), None
+        await self.close()
+        return held
 
     async def close(self) -> None:
         if not self._closed:
@@ -121,6 +131,23 @@ class _Pipe:
                 launch.salvage()
         finally:
             killer.cancel()
+
+
+class _HeldBuild:
+    def __init__(self, root: str, launch: Launch, child: "_Child") -> None:
+        self._root = root
+        self._child = child
+        # The collector may run on the event loop, or inside a lock of `threading`, so a bare
+        # thread does the waiting. When this process exits, the child's input ends, which is enough.
+        weakref.finalize(self, _thread.start_new_thread, _let_go, (launch, child)).atexit = False
+
+    def root(self) -> str | None:
+        return self._root if self._child.process.poll() is None else None
+
+
+def _let_go(launch: Launch, child: "_Child") -> None:
+    if child.end() != 0:
+        launch.salvage()
 
 
 class _Child:

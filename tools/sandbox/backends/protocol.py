@@ -12,19 +12,29 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from indict.schema.errors import InputError
-from indict.tools.sandbox.backend import Command, Completed, MissingProgram, SandboxUnavailable
+from indict.tools.sandbox.backend import (
+    Command,
+    Completed,
+    KeptBuild,
+    MissingProgram,
+    SandboxUnavailable,
+)
 from indict.tools.sandbox.backends import transfer
 from indict.tools.sandbox.layout import WORK, Layout
 
 # Sends one request and returns the reply, within so many seconds.
 Exchange = Callable[[bytes, float], Awaitable[bytes]]
+# Ends a box but for the build that was set aside in the given root.
+Hold = Callable[[str], Awaitable[KeptBuild | None]]
 
 # What a healthy warden may need on a busy machine, beyond a command's own time.
 PATIENCE = 60.0
+SECONDS_TO_KEEP = 300
 
 
 class WardenBox:
-    def __init__(self, exchange: Exchange) -> None:
+    def __init__(self, exchange: Exchange, hold: Hold | None = None) -> None:
+        self._hold = hold
         self.folder = ""
         self._exchange = exchange
         self._layout = Layout()
@@ -94,6 +104,12 @@ class WardenBox:
 
     async def sizes(self, path: str, limit: int) -> dict[str, int]:
         return dict((await self._ask(0, action="sizes", path=path, limit=limit))["sizes"])
+
+    async def keep_build(self) -> KeptBuild | None:
+        if self._hold is None:
+            return None
+        reply = await self._ask(SECONDS_TO_KEEP, action="keep", project=self._layout.project)
+        return await self._hold(self.folder.removesuffix(f"/{WORK}")) if reply["kept"] else None
 
     async def _ask(self, seconds: float, /, **request: object) -> dict[str, Any]:
         async with self._turn:

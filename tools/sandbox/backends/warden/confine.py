@@ -13,7 +13,7 @@ from typing import NoReturn
 
 import sandlock
 
-from . import caps, folder, privileges, syscalls
+from . import builds, caps, folder, privileges, syscalls
 from .processes import Family, adopt_orphans
 from .serve import Warden, serve
 
@@ -40,6 +40,9 @@ def on_host() -> None:
             print("{}", flush=True)
             warden = os.fork() or _become_warden(**plan)
             failed = os.waitpid(warden, 0)[1]
+            if not failed and os.path.isdir(f"{plan['root']}/{builds.KEPT}"):
+                _hold_build(plan["root"])
+                return
         finally:
             family.end()
             folder.remove(plan["root"])
@@ -47,6 +50,16 @@ def on_host() -> None:
             sys.exit(1)
         with suppress(BrokenPipeError):
             print("{}", flush=True)
+
+
+def _hold_build(root: str) -> None:
+    """Removes all but the kept build, and waits until the host lets go of it, or dies."""
+    for entry in list(os.scandir(root)):
+        if entry.name != builds.KEPT and entry.is_dir(follow_symlinks=False):
+            folder.remove(entry.path)
+    with suppress(BrokenPipeError):
+        print("{}", flush=True)
+        sys.stdin.buffer.readline()
 
 
 def _become_warden(
@@ -57,14 +70,24 @@ def _become_warden(
     links: dict[str, str],
     namespaces: bool,
     env: dict[str, str],
+    earlier: str | None,
 ) -> NoReturn:
+    """`earlier` is the root of the box whose kept build this one starts with."""
     try:
         _lay_out(f"{root}/tools", files, links)
         if namespaces:
             os.mkdir(f"{root}/shm")
             privileges.enter_namespaces(f"{root}/shm")
+        kept = os.open(f"{earlier}/{builds.KEPT}", os.O_PATH) if earlier else None
+        if earlier and namespaces:
+            # A build holds the paths that it was made at, so this box takes the same ones.
+            privileges.show_at(root, earlier)
+            env = {name: value.replace(root, earlier) for name, value in env.items()}
+            root = earlier
         launch = partial(_launch, root, readable, absent, namespaces)
-        serve(Warden(root, launch, env, [0], can_mount=namespaces, seal=partial(_seal, root)))
+        seal = partial(_seal, root, kept)
+        products = None if kept is None else f"/proc/self/fd/{kept}"
+        serve(Warden(root, launch, env, [0], can_mount=namespaces, seal=seal, kept=products))
         os._exit(0)
     except Exception as error:
         print(error, file=sys.stderr, flush=True)
@@ -72,7 +95,9 @@ def _become_warden(
         os._exit(1)
 
 
-def _seal(root: str) -> None:
+def _seal(root: str, kept: int | None) -> None:
+    if kept is not None:
+        os.close(kept)
     privileges.drop_capabilities()
     privileges.keep_sockets_within(root)
     privileges.forbid_file_attributes()

@@ -18,7 +18,9 @@ OVERLAY_FROM_BYTES = 50 * 2**20
 
 
 class Furnisher:
-    def __init__(self, root: str, can_mount: bool) -> None:
+    def __init__(self, root: str, can_mount: bool, kept: str | None = None) -> None:
+        """`kept` holds an earlier box's build products, each under its path in the box."""
+        self._kept = kept
         self._root = root
         self._can_mount = can_mount
         self._folders = {root}
@@ -55,11 +57,25 @@ class Furnisher:
         for loan in loans:
             self._lend(**loan)
 
+    def bring_kept(self, place: str) -> bool:
+        """Whether the box now has a private view or copy of the kept folder of that path."""
+        if not (source := self._kept_for(place)):
+            return False
+        if not (self._can_mount and self._mount(source, place, [])):
+            import shutil
+
+            shutil.copytree(source, f"{self._root}/{place}", symlinks=True, dirs_exist_ok=True)
+        return True
+
+    def _kept_for(self, place: str) -> str | None:
+        source = f"{self._kept}/{place}"
+        return source if self._kept and os.path.isdir(source) else None
+
     def _bring_project(
         self, source: str, place: str, paths: list[str], loans: list[dict[str, Any]]
     ) -> list[dict[str, Any]]:
         """Returns the loans that are still to be made."""
-        if self._can_mount and _is_large(source, paths):
+        if self._can_mount and (self._kept_for(place) or _is_large(source, paths)):
             inner = [loan for loan in loans if loan["place"].startswith(place + "/")]
             if self._overlay_project(source, place, paths, inner):
                 return [loan for loan in loans if loan not in inner]
@@ -83,7 +99,7 @@ class Furnisher:
                 self._copy(source, place, path)
             elif not _can_be_overlaid(entry.stat(), device):
                 return False
-        return self._mount(source, place, hidden)
+        return self._mount(source, place, hidden, self._kept_for(place))
 
     def _copy(self, source: str, place: str, path: str) -> None:
         original = f"{source}/{path}"
@@ -117,11 +133,11 @@ class Furnisher:
             else:
                 self.link(target, entry.path)
 
-    def _mount(self, source: str, place: str, hidden: list[str]) -> bool:
+    def _mount(self, source: str, place: str, hidden: list[str], added: str | None = None) -> bool:
         from . import overlay
 
         self._folder(target := f"{self._root}/{place}")
-        return overlay.mount(source, target, hidden, f"{self._root}/layers")
+        return overlay.mount(source, target, hidden, f"{self._root}/layers", filter(None, [added]))
 
     def _new(self, path: str) -> str:
         target = f"{self._root}/{path}"

@@ -12,8 +12,10 @@ from contextlib import ExitStack
 MS_NOSUID, MS_NODEV = 2, 4
 
 
-def mount(source: str, place: str, hidden: Iterable[str], layers: str) -> bool:
-    """Shows `source`, less `hidden`, beneath what `place` already holds.
+def mount(
+    source: str, place: str, hidden: Iterable[str], layers: str, added: Iterable[str] = ()
+) -> bool:
+    """Shows `source`, less `hidden` and with the `added` folders, beneath what `place` holds.
 
     False, with `place` as it was, where the kernel or the file system allows no overlay.
     """
@@ -31,7 +33,7 @@ def mount(source: str, place: str, hidden: Iterable[str], layers: str) -> bool:
         return False
     os.rename(place, upper)
     os.mkdir(place)
-    if _mount(place, [mask, source, upper, work]):
+    if _mount(place, [*added, mask, source, upper, work]):
         return True
     os.rename(upper, place)
     return False
@@ -46,7 +48,8 @@ def _mount(place: str, folders: list[str]) -> bool:
             stack.callback(os.close, fd)
             names.append(f"/proc/self/fd/{fd}")
         # Without `volatile`, the end of each box would wait for the whole disk to be flushed.
-        options = "lowerdir={}:{},upperdir={},workdir={},volatile,".format(*names)
+        *lower, upper, work = names
+        options = f"lowerdir={':'.join(lower)},upperdir={upper},workdir={work},volatile,"
         options += "userxattr" if os.geteuid() else "redirect_dir=on"
         flags = ctypes.c_ulong(MS_NOSUID | MS_NODEV)
         libc = ctypes.CDLL(None)

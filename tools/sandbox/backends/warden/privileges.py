@@ -43,6 +43,11 @@ def enter_namespaces(shared_memory: str) -> None:
     os.close(handle)
 
 
+def show_at(folder: str, place: str) -> None:
+    """Only after `enter_namespaces`, so that no other process sees the change."""
+    _call("mount", os.fsencode(folder), os.fsencode(place), None, ctypes.c_ulong(MS_BIND), None)
+
+
 def drop_capabilities() -> None:
     """Root keeps only the right to read other users' toolchains, within Landlock's rules."""
     header = struct.pack("Ii", CAPABILITY_VERSION_3, 0)

@@ -1,6 +1,6 @@
 """The warden's requests: one line of JSON each, and one in reply.
 
-`put` and `open` fill the box. After them come `run`, `read` and `sizes`.
+`put` and `open` fill the box. After them come `run`, `read` and `sizes`, and last `keep`.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from . import caps, folder
+from . import builds, caps, folder
 from .furnish import BOX, Furnisher
 from .processes import adopt_orphans
 from .watch import Abandoned, Run
@@ -46,10 +46,11 @@ class Warden:
         lifeline: list[int],
         can_mount: bool = False,
         seal: Callable[[], None] = lambda: None,
+        kept: str | None = None,
     ) -> None:
         """`seal` gives up the rights that are needed only to fill the box."""
         self._root = root
-        self._furnisher = Furnisher(root, can_mount)
+        self._furnisher = Furnisher(root, can_mount, kept)
         self._seal = seal
         self._held = (0, 0)
         self._folder = f"{root}/work"
@@ -99,7 +100,9 @@ class Warden:
         os.makedirs(self._env["TMPDIR"], exist_ok=True)
         if layout:
             self._furnisher.lay_out(layout)
-            programs += layout["cached"]
+            # A kept cache has all that the standard one has.
+            is_warm = self._furnisher.bring_kept(builds.GO_CACHE)
+            programs += [name for name in layout["cached"] if not (is_warm and name == "go")]
         # What a program should find in HOME, such as a build cache, in a folder of its name.
         if homes := self._env.get("INDICT_HOMES"):
             for program in programs:
@@ -142,6 +145,13 @@ class Warden:
 
     def sizes(self, path: str, limit: int) -> Message:
         return {"sizes": folder.sizes(self._folder, path, limit)}
+
+    def keep(self, project: str) -> Message:
+        try:
+            return {"kept": builds.set_aside(self._root, project)}
+        except (OSError, RecursionError):
+            # Later boxes then build from cold, and the command's result stands.
+            return {"kept": False}
 
     def _require(self, program: str, env: dict[str, str]) -> None:
         places = env["PATH"].split(":")
