@@ -3,13 +3,16 @@
     ./dev python benchmarks/project_box.py time FOLDER 'pytest -q'
     ./dev python benchmarks/project_box.py memory
 
-`time` also runs the command with no sandbox, in FOLDER, so give it a checkout that you trust.
+`time` compares the first box with a cold bare run, and later boxes with warm bare runs. The bare
+runs have no sandbox, so give it a checkout that you trust. They use a copy of FOLDER's files, and
+a Go cache that starts empty.
 The targets are 1.5 times the bare time plus 2 s, and 300 MB. Linux only.
 """
 
 import argparse
 import asyncio
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -35,9 +38,11 @@ def tree_of(root: Path) -> Tree:
     return Tree(root, frozenset(os.fsdecode(listing).split("\0")[:-1]))
 
 
-async def boxed(sandbox: Sandbox, tree: Tree, command: str) -> tuple[float, int | None]:
+async def boxed(
+    sandbox: Sandbox, tree: Tree, command: str, *, keeps_build: bool = False
+) -> tuple[float, int | None]:
     started = time.perf_counter()
-    done = await sandbox.run_shell(tree, ShellJob(command, 1800))
+    done = await sandbox.run_shell(tree, ShellJob(command, 1800, keeps_build=keeps_build))
     if done.outcome not in ("ok", "failed"):
         sys.exit(f"{done.outcome}: {done.note}")
     return time.perf_counter() - started, done.exit_code
@@ -45,25 +50,51 @@ async def boxed(sandbox: Sandbox, tree: Tree, command: str) -> tuple[float, int 
 
 def bare(root: Path, command: str) -> tuple[float, int]:
     path = f"{root}/.venv/bin:{root}/node_modules/.bin:{os.environ['PATH']}"
-    env = {**os.environ, "PATH": path}
+    env = {**os.environ, "PATH": path, "GOCACHE": f"{root.parent}/go-build"}
+    env.pop("CARGO_TARGET_DIR", None)
     started = time.perf_counter()
     done = subprocess.run(command, shell=True, cwd=root, env=env, capture_output=True, check=False)
     return time.perf_counter() - started, done.returncode
 
 
-async def compare(sandbox: Sandbox, root: Path, command: str, repeats: int) -> bool:
-    """The first round warms the caches of both, and is not counted."""
-    tree, outside, inside = tree_of(root), [], []
-    for _ in range(repeats + 1):
-        plain, code = await asyncio.to_thread(bare, root, command)
-        confined, boxed_code = await boxed(sandbox, tree, command)
-        if code != boxed_code:
-            sys.exit(f"It exits with {code} bare, and with {boxed_code} in the box.")
-        outside.append(plain)
-        inside.append(confined)
-    plain, confined = statistics.median(outside[1:]), statistics.median(inside[1:])
+def unbuilt_copy(root: Path, tree: Tree, copy: Path) -> None:
+    for path in tree.paths:
+        (copy / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(root / path, copy / path, follow_symlinks=False)
+    for name in (".venv", "node_modules"):
+        if (root / name).exists() and not (copy / name).exists():
+            (copy / name).symlink_to(root / name)
+
+
+async def compare(
+    sandbox: Sandbox, root: Path, command: str, repeats: int, edited: str | None
+) -> bool:
+    tree, rounds = tree_of(root), []
+    if edited and edited not in tree:
+        sys.exit(f"{edited} is not a file of the project.")
+    # Finding the toolchains, and compiling Go's standard library, are not the suite's time.
+    await boxed(sandbox, tree, "true")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, root.name)
+        unbuilt_copy(root, tree, copy)
+        for number in range(repeats + 1):
+            if number and edited:
+                text = (tree.read(edited) or b"") + b"\n"
+                tree = tree.changed({edited: text})
+                (copy / edited).write_bytes(text)
+            plain, code = await asyncio.to_thread(bare, copy, command)
+            confined, boxed_code = await boxed(sandbox, tree, command, keeps_build=number == 0)
+            if code != boxed_code:
+                sys.exit(f"It exits with {code} bare, and with {boxed_code} in the box.")
+            rounds.append((plain, confined))
+    print(f"It exits with {code}.")
+    return all([report("first", rounds[:1]), report("later", rounds[1:])])
+
+
+def report(title: str, rounds: list[tuple[float, float]]) -> bool:
+    plain, confined = map(statistics.median, zip(*rounds, strict=True))
     target = 1.5 * plain + 2
-    print(f"bare {plain:.1f} s, in the box {confined:.1f} s, target {target:.1f} s (exit {code})")
+    print(f"{title}: bare {plain:.1f} s, in the box {confined:.1f} s, target {target:.1f} s")
     return confined < target
 
 
@@ -124,13 +155,15 @@ def main() -> None:
     timing = modes.add_parser("time")
     timing.add_argument("folder", type=Path)
     timing.add_argument("command")
-    timing.add_argument("--repeats", type=int, default=3)
+    timing.add_argument("--repeats", type=int, default=3, help="how many later runs")
+    timing.add_argument("--edit", help="a file that gains a line before each later run")
     given = parser.parse_args()
     sandbox = Sandbox(SandboxConfig(given.sandbox, image=given.image))
     if given.mode == "memory":
         met = asyncio.run(weigh(sandbox))
     else:
-        met = asyncio.run(compare(sandbox, given.folder.resolve(), given.command, given.repeats))
+        root, repeats = given.folder.resolve(), max(1, given.repeats)
+        met = asyncio.run(compare(sandbox, root, given.command, repeats, given.edit))
     sys.exit(0 if met else "The target is missed.")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 # The warden puts the path of the box's root in place of this.
 BOX = "@INDICT_BOX@"
@@ -62,7 +63,7 @@ class Layout:
     earlier: str | None = None
 
     def __or__(self, other: "Layout") -> "Layout":
-        joined = {}
+        joined: dict[str, Any] = {}
         for name in (one.name for one in fields(self)):
             ours, theirs = getattr(self, name), getattr(other, name)
             if isinstance(ours, Mapping):

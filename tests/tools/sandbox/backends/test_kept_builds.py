@@ -11,6 +11,9 @@ import sys
 import pytest
 
 from indict.tools.project.tree import Tree
+from indict.tools.sandbox.backends import landlock
+from indict.tools.sandbox.backends.exposure import Exposure
+from indict.tools.sandbox.backends.warden import furnish
 from indict.tools.sandbox.shell_job import ShellJob
 from tests.projects import encoded
 from tests.tools.sandbox.backends import sites
@@ -34,6 +37,12 @@ def local(make_site):
     return make_site(sites.landlock_as_root)
 
 
+@pytest.fixture
+def no_standard_cache(monkeypatch):
+    """For tests that run no Go, since laying out its standard library takes time."""
+    monkeypatch.setattr(landlock, "go_cache", lambda *_, **__: Exposure())
+
+
 def run(sandbox, tree, command, changes=None, **options):
     job = ShellJob(command, 180, **options)
     done = asyncio.run(sandbox.run_shell(tree.changed(encoded(changes or {})), job))
@@ -41,6 +50,7 @@ def run(sandbox, tree, command, changes=None, **options):
     return done.output.strip()
 
 
+@pytest.mark.usefixtures("no_standard_cache")
 def test_later_boxes_get_the_kept_build_and_nothing_of_each_other(site, outside):
     sandbox, tree = sandbox_at(site, sites.SYSTEM_PYTHON), make_tree(outside, {"go.mod": ""})
     first = asyncio.run(sandbox.run_shell(tree, ShellJob(FILL, 60, keeps_build=True)))
@@ -54,6 +64,7 @@ def test_later_boxes_get_the_kept_build_and_nothing_of_each_other(site, outside)
     sites.eventually(lambda: not os.path.exists(root))
 
 
+@pytest.mark.usefixtures("no_standard_cache")
 def test_a_build_is_kept_only_when_asked_and_only_for_its_own_project(local, tmp_path):
     sandbox, files = sandbox_at(local), {"go.mod": ""}
     ours, theirs = make_tree(tmp_path / "a/app", files), make_tree(tmp_path / "b/app", files)
@@ -68,11 +79,32 @@ def test_a_build_is_kept_only_when_asked_and_only_for_its_own_project(local, tmp
     assert run(sandbox, sent, LOOK) == "cold"
 
 
+@pytest.mark.usefixtures("no_standard_cache")
 def test_go_with_c_in_it_stays_cold_since_go_does_not_track_its_headers(local, tmp_path):
     sandbox = sandbox_at(local)
     tree = make_tree(tmp_path, {"go.mod": "", "a.go": 'package a\n\nimport "C"\n'})
     run(sandbox, tree, FILL, keeps_build=True)
     assert run(sandbox, tree, LOOK) == "cold"
+
+
+@pytest.mark.parametrize("size", [0, furnish.OVERLAY_FROM_FILES], ids=["small", "large"])
+def test_only_what_cargo_built_from_outside_sources_is_kept(site, outside, size):
+    sources = {"dep": "/usr/share/dep.rs", "own": "src/lib.rs", "vendored": "$PWD/vendor/lib.rs"}
+    build = "mkdir -p target/debug/deps; touch target/.rustc_info.json target/debug/own"
+    for number, (name, source) in enumerate(sources.items()):
+        unit = f"{name}-{number:016}"
+        build += f"; mkdir -p target/debug/.fingerprint/{unit}"
+        build += f'; echo "{source}:" > target/debug/deps/{unit}.d'
+    tree = make_tree(outside, {f"bulk/{number}": "" for number in range(size + 1)})
+    if site.user:
+        subprocess.run(["chown", "-R", f"{site.user}:{site.user}", outside], check=True)
+    sandbox = sandbox_at(site, sites.SYSTEM_PYTHON)
+    run(sandbox, tree, build, keeps_build=True)
+    expected = f"target/debug/deps/dep-{0:016}.d" if site.namespaces else ""
+    for _ in range(2):
+        assert (
+            run(sandbox, tree, "find . -path './target/*' -type f -printf %P -delete") == expected
+        )
 
 
 HOST = """

@@ -17,7 +17,9 @@ GO_CACHE = "work/.home/.cache/go-build"
 
 _YEAR_2100 = 4_102_444_800 * 10**9
 # Go's cache goes by content, but does not see what C or assembly includes from another folder.
-_UNTRACKED_BY_GO = re.compile(rb'(?m)^\s*(import[\s(]*)?["`]C["`]|^\s*#\s*include\s*"[^"\n]*/')
+_UNTRACKED_BY_GO = re.compile(
+    rb'(?m)^[ \t]*(import\b.*)?["`]C["`](?![,:])|^[ \t]*#[ \t]*include[ \t]*"[^"\n]*/'
+)
 # Cargo names each thing that it builds by its package and a hash.
 _UNIT = re.compile(r"(.+)-([0-9a-f]{16})")
 
@@ -28,7 +30,10 @@ def set_aside(root: str, project: str) -> bool:
     products = list(_go_products(root, files))
     for path in files:
         if path.endswith("/.rustc_info.json"):
-            products += _cargo_products(root, os.path.dirname(path))
+            target = os.path.dirname(path)
+            if built := list(_cargo_products(root, target)):
+                # Cargo marks a folder as its own only when it makes it.
+                products += [*built, *filter(os.path.isfile, [f"{target}/CACHEDIR.TAG"])]
     unfinished = f"{root}/{KEPT}.unfinished"
     for path in products:
         place = unfinished + path[len(root) :]
@@ -70,7 +75,8 @@ def _cargo_products(root: str, target: str) -> Iterator[str]:
             continue
         packages = {unit[2]: unit[1] for unit in units}
         scripts, compiled = _entries(f"{profile}/build"), _entries(f"{profile}/deps")
-        outside, inside = set(), set()
+        outside: set[str] = set()
+        inside: set[str] = set()
         for path in [*compiled, *(file for script in scripts for file in _entries(script))]:
             if path.endswith(".d") and (package := packages.get(_hash(path))):
                 is_outside = _lists_only_outside_sources(path, root, f"{profile}/build/{package}-")
