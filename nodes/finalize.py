@@ -41,8 +41,9 @@ def _best_draft(state: State, services: Services) -> Update:
     chosen = choose(assessments[is_building(state) :], plan_of(state).keep)
     status, reasons = judge(chosen)
     shown = proofs(chosen, assessments)
-    if services.workspace and chosen.draft["diff"] and status == "verified":
-        reasons += [] if any(proof["failed_on"] == 0 for proof in shown) else [_NO_PROOF]
+    if chosen.base_results and chosen.draft["diff"] and status == "verified":
+        failed = {result["name"] for result in chosen.base_results if result["outcome"] == "failed"}
+        reasons += [] if any(result["name"] in failed for result in chosen.results) else [_NO_PROOF]
     if state["background"]["shown"] == "parts" and status == "verified" and chosen.index == 0:
         reasons.append("The critics were shown only the parts of the file that the task names.")
     reasons += _how_it_ended(state, chosen, assessments) + state["background"]["notices"]

@@ -57,6 +57,8 @@ class ProjectInfo(TypedDict):
 
     digest: str
     overview: str
+    # The definition that the task most likely names, as `path:name`.
+    pointer: str | None
     # None when the project has no tests.
     command: TestCommand | None
     # The files or folders that the command is narrowed to.

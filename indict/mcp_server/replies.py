@@ -31,8 +31,6 @@ class Lead(BaseModel):
     code: str | None = Field(
         description="The best draft, whole. Null for prose, and for a project."
     )
-    diff: str = Field(description="A unified diff from the given code or project, if it changes.")
-    files: list[str] = Field(description="The paths that the diff changes.")
 
 
 class Change(BaseModel):
@@ -40,6 +38,8 @@ class Change(BaseModel):
 
 
 class Basis(BaseModel):
+    diff: str = Field(description="A unified diff from the given code or project, if it changes.")
+    files: list[str] = Field(description="The paths that the diff changes.")
     language: str
     answer: str | None = Field(description="The prose or the refusal, when there is no code.")
     proofs: list[Proof] = Field(description="Checks that fail on an earlier draft and pass now.")

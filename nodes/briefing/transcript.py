@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from indict.nodes.briefing.limits import PromptLimits
 from indict.nodes.briefing.views import Entry
@@ -9,10 +10,11 @@ from indict.nodes.rules.assessment import Assessment, check_title, has_code
 from indict.nodes.rules.checks import has_run
 from indict.nodes.rules.reading import current
 from indict.nodes.rules.regressions import GONE
+from indict.nodes.trials.suite import NO_TESTS
 from indict.schema.evidence import Evidence
 from indict.schema.result import Role, Turn
 from indict.schema.state import State, plan_of
-from indict.schema.text import shorten, some_of, title_of
+from indict.schema.text import one_line, shorten, some_of, title_of
 
 _REMEMBERED = 260
 _MOST_NAMED = 12
@@ -86,6 +88,8 @@ def observations(assessment: Assessment) -> str:
     if execution is None:
         return "The draft did not run."
     lines = [f"Run: {execution['outcome']}. {execution['note']}".strip()]
+    if execution["note"] == NO_TESTS["note"]:
+        lines = [execution["note"]]
     lines += [
         f"{stream}: {shorten(text.strip(), 600)}"
         for stream, text in (("stdout", execution["stdout"]), ("stderr", execution["stderr"]))
@@ -105,10 +109,11 @@ def observations(assessment: Assessment) -> str:
     old = [r for r in assessment.draft["checks"] if "excused" in r and r["outcome"] == "failed"]
     if old:
         lines.append(f"Failing on the untouched project too: {some_of([r['name'] for r in old])}.")
-        lines += [shorten(old[0]["detail"], 500)] if assessment.index == 0 else []
-    # A project's own tests are counted in the first line.
-    shown = [r for r in assessment.results if not is_project or r["origin"] != "user"]
-    if names := [result["name"] for result in shown if result["outcome"] == "passed"]:
+        lines += [one_line(old[0]["detail"], 200)] if assessment.index == 0 else []
+    names = [result["name"] for result in assessment.results if result["outcome"] == "passed"]
+    if is_project:
+        lines += _passes_in_a_project(assessment)
+    elif names:
         more = ", ..." if len(names) > _MOST_NAMED else ""
         lines.append(f"Passed ({len(names)}): {', '.join(names[:_MOST_NAMED])}{more}")
     lines += [
@@ -117,6 +122,18 @@ def observations(assessment: Assessment) -> str:
         if check["standing"] in ("dropped", "untried") and check["reason"]
     ]
     return "\n".join(lines)
+
+
+def _passes_in_a_project(assessment: Assessment) -> list[str]:
+    """The checks that pass, and what passes only now. The first line counts the project's tests."""
+    failed = {r["name"] for r in assessment.base_results if r["outcome"] == "failed"}
+    return [
+        f"{check_title(result).replace('Your test', 'The test')}: passed"
+        + (", and fails on the untouched project." if result["name"] in failed else ".")
+        for result in assessment.results
+        if result["outcome"] == "passed"
+        and (result["origin"] != "user" or result["name"] in failed)
+    ][:_MOST_NAMED]
 
 
 def _gist(turn: Turn) -> str:
@@ -152,12 +169,23 @@ def _entries(state: State, listener: Role) -> Iterator[Entry]:
                 yield from unseen([item for item in turn["evidence"] if not item["query"]])
                 continue
             yield from unseen(turn["evidence"])
-            if turn["verdict"]:
+            if turn["verdict"] and not _only_browsed(turn, turns):
                 # Once the draft has run, what matters of an earlier approval is its gist.
                 is_dated = turn["verdict"] == "approve" and phase != state["progress"]["phase"]
                 label = f"The {title_of(turn['speaker'])}, {turn['verdict']}"
                 yield Entry(label, _gist(turn) if is_dated else turn["text"])
     yield from unseen(state["progress"]["inbox"])
+
+
+def _only_browsed(turn: Turn, turns: list[Turn]) -> bool:
+    """Whether a turn did no more than ask to see code, after which its speaker spoke again."""
+    following = next((later for before, later in pairwise(turns) if before is turn), None)
+    return (
+        following is not None
+        and following["speaker"] == turn["speaker"]
+        and len(turn["text"]) < _REMEMBERED
+        and any(item["tool"] in _BROWSING for item in following["evidence"])
+    )
 
 
 def _executor_entries(state: State, listener: Role) -> Iterator[Entry]:
@@ -170,3 +198,9 @@ def _executor_entries(state: State, listener: Role) -> Iterator[Entry]:
     failing = [c for c in assessment.failing_checks if is_shared or c["origin"] == listener]
     for check in failing[:3]:
         yield Entry("A failing check", f"{check['name']}\n{shorten(check['code'], 1000)}")
+    if assessment.terms.is_project and listener != "summarizer":
+        # Nor can it tell from a name alone what a passing check covers.
+        passing = {r["check_id"] for r in assessment.results if r["outcome"] == "passed"}
+        own = [c for c in assessment.checks if c["id"] in passing and c["origin"] == listener]
+        for check in own[:2]:
+            yield Entry("Your passing check", f"{check['name']}\n{shorten(check['code'], 1000)}")

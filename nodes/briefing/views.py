@@ -1,6 +1,7 @@
 """The code as a role is shown it. A prompt grows with the change, not with the project."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from indict.nodes.drafting.files import SMALL, editor_of, main_path
@@ -12,7 +13,8 @@ from indict.schema.result import Role
 from indict.schema.secrets import redact
 from indict.schema.state import State
 from indict.schema.text import one_line, printable
-from indict.tools.project.browsing import excerpt, visible_text
+from indict.tools.knowledge import LookupFailed
+from indict.tools.project.browsing import excerpt, read_part, visible_text
 from indict.tools.project.diffs import review_diff
 from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import text_or_none
@@ -23,6 +25,7 @@ from indict.tools.project.tree import Tree
 # Beyond this, a file's diff is shown without the rest of each changed function.
 _LONGEST_WIDE_DIFF = 16_000
 _LONGEST_OUTLINE = 600
+_LONGEST_POINTED = 4000
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,15 @@ def _unchanged(state: State, editor: Editor, role: Role) -> Iterator[Entry]:
                 yield _file("File {}", path, text)
     elif has_one_file and main_path(state) not in changes:
         yield from _file_under_repair(state, base, main_path(state))
+    elif not changes and (project := state["background"]["project"]) and project["pointer"]:
+        # Showing it saves the call that would only ask for it.
+        with suppress(LookupFailed):
+            for part in read_part(base, project["pointer"], _LONGEST_POINTED):
+                yield Entry(
+                    f"From {part['source']}",
+                    part["text"],
+                    grammar_of(project["pointer"].rpartition(":")[0]) or "text",
+                )
 
 
 def _file_under_repair(state: State, base: Tree, path: str) -> Iterator[Entry]:

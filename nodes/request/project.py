@@ -23,7 +23,7 @@ from indict.schema.state import SandboxInfo
 from indict.schema.text import one_line
 from indict.tools.project.browsing import visible_text
 from indict.tools.project.outline import named_in, outline
-from indict.tools.project.overview import is_small, main_language, overview
+from indict.tools.project.overview import find_pointers, is_small, main_language, overview
 from indict.tools.project.tree import Tree
 from indict.tools.runners import check_guide, detect_command, identify_command, place_check
 
@@ -77,9 +77,11 @@ def open_project(order: Order, services: Services) -> OpenedProject:
     earlier = order.continues
     is_continued = earlier is not None and earlier.get("digest") == workspace.digest
     language = (focus and language_of_path(focus)) or main_language(base)
+    pointers = [] if request["task"] == REVIEW_TASK else find_pointers(base, request["task"])
     info = ProjectInfo(
         digest=workspace.digest,
-        overview=overview(base, "" if request["task"] == REVIEW_TASK else request["task"]),
+        overview=overview(base, pointers),
+        pointer=next(iter(pointers), None),
         command=command,
         only=only,
         required=required,

@@ -92,7 +92,9 @@ def outstanding(state: State) -> list[int]:
     if state["setup"]["sandbox"] == "none":
         return []
     # The base of a project that is built on is never reviewed, and faces the checks of its drafts.
-    opens_base = is_building(state) and any(draft["cleared"] for draft in state["drafts"])
+    # One that has no code yet would only fail them all.
+    has_base = is_building(state) and not state["background"]["language_is_guess"]
+    opens_base = has_base and any(draft["cleared"] for draft in state["drafts"])
     return [
         index
         for index, draft in enumerate(state["drafts"])

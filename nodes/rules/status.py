@@ -27,9 +27,11 @@ def _basis(chosen: Assessment) -> str:
         len(passed(chosen.results, kind)) for kind in ("user", "functional", "security")
     )
     total = len(chosen.results)
-    tally = f"{user + functional + security} of {counted(total, 'check')}" if total else "No check"
+    tally = (
+        f"{user + functional + security:,} of {counted(total, 'check')}" if total else "No check"
+    )
     return (
-        f"{tally} passed: {user} of your tests, {counted(functional, 'functional check')}, "
+        f"{tally} passed: {user:,} of your tests, {counted(functional, 'functional check')}, "
         f"{counted(security, 'security check')}."
     )
 

@@ -15,6 +15,7 @@ from mcp import Client, StdioServerParameters
 from indict.mcp_server.paths import confined
 from indict.schema.errors import InputError
 from tests.endpoint import Endpoint, Failure, Raw, block, critique
+from tests.graph.projects import stories
 
 COMMAND = [sys.executable, "-P", "-m", "indict", "mcp", "--rounds", "2", "--timeout", "60"]
 KEY = "sk-test-0123456789abcdef"
@@ -62,9 +63,19 @@ def server(running):
 
 def test_tools_offer_no_way_to_name_an_endpoint_key_or_sandbox(server):
     tools = server.portal.call(server.client.list_tools).tools
+    for_projects = ("project", "test_command")
     assert {tool.name: set(tool.input_schema["properties"]) for tool in tools} == {
-        "generate": {"task", "language", "tests"},
-        "fix": {"code", "path", "task", "language", "tests", "tests_path", "include"},
+        "generate": {"task", "language", "tests", *for_projects},
+        "fix": {
+            "code",
+            "path",
+            "task",
+            "language",
+            "tests",
+            "tests_path",
+            "include",
+            *for_projects,
+        },
         "scan": {"code", "path", "language"},
     }
     for tool in tools:
@@ -243,3 +254,20 @@ def test_bad_option_is_an_error_at_the_start(indict):
     done = indict("mcp", "--rounds", "0")
     assert (done.returncode, done.stdout) == (2, "")
     assert "rounds" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [("fix", {"path": "whole"}), ("generate", {"project": "whole", "task": stories.TASK})],
+)
+def test_project_comes_back_as_a_diff_and_is_not_written(server, tool, arguments):
+    project = stories.write(server.root / "whole", stories.FILES)
+    stories.finds_the_flaw(server.endpoint, stories.FIX)
+    result = server.call(tool, **arguments).structured_content
+    assert (result["status"], result["files"], result["code"]) == ("verified", ["names.py"], None)
+    assert [check["name"] for check in result["checks"]] == ["parent"]
+    assert (project / "names.py").read_text() == stories.NAMES
+    subprocess.run(
+        ["git", "apply", "--check"], input=result["diff"].encode(), cwd=project, check=True
+    )
+    assert server.call("generate", task="Add x.", project="..").is_error

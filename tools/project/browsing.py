@@ -19,13 +19,19 @@ from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import LARGEST_EDITED
 from indict.tools.runners import is_test_file
 
-LONGEST_READ = 7000
+LONGEST_READ = 10_000
 
 _LONGEST_LISTING = 2000
 _LONGEST_GREP = 2500
 _LONGEST_LINE = 160
 _HITS_IN_A_FILE = 12
+_MOST_FILES_NAMED = 15
+_LONGEST_IMPORTS = 700
 _GREP_SECONDS = 20
+_IMPORT = re.compile(
+    r"^(?:(?:import|from|use|using|#include) [^(\n]*|\w+ .* = require\(.*|\t\"[\w./-]+\")$",
+    re.MULTILINE,
+)
 _PART = re.compile(r"(.+?)(?::L?(\d{1,9})(?:\s*[-:,]\s*L?(\d{0,9}))?|:+([A-Za-z_$][\w.$]*))")
 
 
@@ -68,31 +74,37 @@ def grep(tree: Tree, pattern: str, within: str = "") -> Passage:
         raise LookupFailed(f"The project has no file in {within or '.'}.")
     deadline, size = time.monotonic() + _GREP_SECONDS, 0
     lines: list[str] = []
+    # The files with matches for which there is no more room.
+    rest: list[str] = []
     for path in source_first(paths):
         try:
-            if size > _LONGEST_GREP or (left := deadline - time.monotonic()) <= 0:
+            if len(rest) == _MOST_FILES_NAMED or (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
-            hits = _hits(compiled, visible_text(tree, path) or "", left)
+            most = _HITS_IN_A_FILE * (3 if len(paths) == 1 else 1)
+            hits = _hits(compiled, visible_text(tree, path) or "", left, most)
         except TimeoutError:
-            lines.append(f"The search stopped at {printable(path)}. Narrow it to see the rest.")
+            lines.append(f"The search stopped at {path}. Narrow it to see the rest.")
             break
-        if hits:
-            lines += [printable(path), *hits]
+        if hits and size > _LONGEST_GREP:
+            rest.append(path)
+        elif hits:
+            lines += [path, *hits]
             size += len(path) + sum(map(len, hits))
-    return Passage(source=f"grep {pattern}", text="\n".join(lines) or "No line matches.")
+    lines += [f"These files match too: {', '.join(rest)}"] if rest else []
+    return Passage(source=f"grep {pattern}", text=printable("\n".join(lines)) or "No line matches.")
 
 
 def _is_within(path: str, place: str) -> bool:
     return not place or f"{path}/".startswith(f"{place}/") or fnmatchcase(path, place)
 
 
-def _hits(pattern: "regex.Pattern[str]", text: str, seconds: float) -> list[str]:
+def _hits(pattern: "regex.Pattern[str]", text: str, seconds: float, most: int) -> list[str]:
     hits: list[str] = []
     position = 0
     while position <= len(text) and (
         found := pattern.search(text, position, timeout=seconds, concurrent=True)
     ):
-        if len(hits) == _HITS_IN_A_FILE:
+        if len(hits) == most:
             return [*hits, "  and more in this file"]
         start = text.rfind("\n", 0, found.start()) + 1
         end = text.find("\n", found.start())
@@ -104,7 +116,7 @@ def _hits(pattern: "regex.Pattern[str]", text: str, seconds: float) -> list[str]
     return hits if text else []
 
 
-def read_part(tree: Tree, wanted: str) -> list[Passage]:
+def read_part(tree: Tree, wanted: str, limit: int = LONGEST_READ) -> list[Passage]:
     """`path`, `path:FIRST-LAST` or `path:name`, exactly as the file has it."""
     part = None if _normal(wanted) in tree else _PART.fullmatch(wanted)
     path = _normal(part[1] if part else wanted)
@@ -123,7 +135,10 @@ def read_part(tree: Tree, wanted: str) -> list[Passage]:
             known = describe_outline(outline(path, text), 200)
             raise LookupFailed(f"{path} does not define {name}. It has: {known or 'nothing'}.")
         spans = [one.lines for one in found[:6]]
-        return [excerpt(path, text, lines, LONGEST_READ // len(spans)) for lines in spans]
+        parts = [excerpt(path, text, lines, limit // len(spans)) for lines in spans]
+        # Whoever edits a function must know what the file has at hand.
+        imports = "\n".join(_IMPORT.findall(text))[:_LONGEST_IMPORTS]
+        return parts + ([Passage(source=f"the imports of {path}", text=imports)] if imports else [])
     if part:
         first = max(1, int(part[2]))
         if first > total:
@@ -145,7 +160,10 @@ def excerpt(path: str, text: str, wanted: range, limit: int = LONGEST_READ) -> P
     if len(shown) > limit:
         shown = shown[:limit].rpartition("\n")[0] or shown[:limit]
     last = wanted.start + shown.count("\n")
-    return Passage(source=f"{printable(path)}:{wanted.start}-{last} of {len(lines)}", text=shown)
+    end = min(wanted.stop - 1, len(lines))
+    cut = f" (cut short: read on to line {end})" if last < end else ""
+    source = f"{printable(path)}:{wanted.start}-{last} of {len(lines)}{cut}"
+    return Passage(source=source, text=shown)
 
 
 def _normal(name: str) -> str:

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from indict.schema.languages import language_of_path
-from indict.schema.text import counted, printable
+from indict.schema.text import counted, one_line, printable
 from indict.tools.project.browsing import visible_text
-from indict.tools.project.outline import grammar_of, is_named_by, task_words
+from indict.tools.project.outline import grammar_of, is_named_by, outline, task_words
 from indict.tools.project.tree import Tree
 from indict.tools.runners import is_test_file
 
@@ -21,6 +21,13 @@ _DEFINITION = re.compile(
     r"\b(?:def|class|function|fn|func|struct|interface|trait|enum) +(?:\([^()\n]{0,80}\) *)?(\w+)"
     r"|\b(\w+) *[=:] *(?:async +)?(?:function\b|\([\w, ]{0,80}\) *=>)"
     r"|\b(?:public|private|protected|static) [\w<>\[\],.?*& ]{1,80} \*?(\w+)\("
+)
+_LIKE_CODE = re.compile(r"(?<=[`.:#])\w+|\w+(?=\()|\w+_\w+|\w*[a-z][A-Z]\w*")
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "package.json", "go.mod", "Cargo.toml", "pom.xml")
+_VERSION = re.compile(
+    r"""^\s*((?:go \d|edition *=|rust-version|requires-python|python_requires|"node":"""
+    r"""|"type": *"module|<(?:maven\.compiler\.)?(?:source|release)>).*)""",
+    re.MULTILINE,
 )
 _ASIDE = re.compile(r"(^|/)(\.\w|docs?/|examples?/|bench\w*/|vendor/|third_party/|dist/)|\.min\.")
 _UNSHOWN = re.compile(r"(^|/)(\.\w|LICEN[CS]E|COPYING|go\.sum$)|[.-]lock(\.json|\.yaml)?$")
@@ -52,13 +59,15 @@ def main_language(tree: Tree) -> str | None:
     return languages.most_common(1)[0][0] if languages else None
 
 
-def overview(tree: Tree, task: str) -> str:
-    """Folders and files, source first, and where the names in the task are defined."""
+def overview(tree: Tree, pointers: list[str]) -> str:
+    """Folders and files, source first, the language's version, and what the task points to."""
     if not tree.paths:
         return "The folder is empty."
-    source = shipped_source(tree)
-    rows = [f"{counted(len(tree.paths), 'file')}.", *_folder_rows(tree, source)]
-    if pointers := _pointers(tree, source, task):
+    rows = [f"{counted(len(tree.paths), 'file')}.", *_folder_rows(tree, shipped_source(tree))]
+    for name in _MANIFESTS:
+        if stated := _VERSION.findall(visible_text(tree, name) or "")[:3]:
+            rows.append(f"{name} says: {'; '.join(one_line(line, 80) for line in stated)}")
+    if pointers:
         rows.append(f"Defined, and named in the task: {', '.join(pointers)}")
     return printable("\n".join(rows))
 
@@ -88,10 +97,11 @@ def _folder_rows(tree: Tree, source: list[str]) -> Iterator[str]:
         yield f"Other files are in {', '.join(shown)}{', and more' * (len(rest) > 12)}"
 
 
-def _pointers(tree: Tree, source: list[str], task: str) -> list[str]:
+def find_pointers(tree: Tree, task: str) -> list[str]:
+    """Where the names in the task are defined, each as `path:name`, the likeliest first."""
     words, searched = task_words(task), 0
     found: dict[str, list[str]] = defaultdict(list)
-    for path in source:
+    for path in shipped_source(tree):
         if searched > _MOST_SEARCHED or _ASIDE.search(path):
             break
         text = visible_text(tree, path) or ""
@@ -103,8 +113,21 @@ def _pointers(tree: Tree, source: list[str], task: str) -> list[str]:
             for word in present:
                 if is_named_by(name, word) and f"{path}:{name}" not in found[word]:
                     found[word].append(f"{path}:{name}")
-    # A rare, long word is the likeliest to be meant as a name.
-    ranked = sorted(found, key=lambda word: (len(found[word]), -len(word), word))
-    return [place for word in ranked if len(found[word]) <= 3 for place in found[word]][
-        :_MOST_POINTERS
-    ]
+    for owner, word in re.findall(r"(\w+)(?:\.|::|#)(\w+)", task):
+        # In "XML.toJSONObject", the first part names the file.
+        own = [at for at in found.get(word.lower(), []) if f"/{owner.lower()}." in f"/{at.lower()}"]
+        found |= {word.lower(): own} if own else {}
+    rare = [word for word, places in found.items() if len(places) <= 3]
+    # A word that is written like code is surely meant as a name. Of the others, a long one may be.
+    like_code = {word.lower() for word in _LIKE_CODE.findall(task)}
+    meant = [word for word in rare if word in like_code] or rare
+    ranked = sorted(meant, key=lambda word: (len(found[word]), -len(word), word))
+    places = [place for word in ranked for place in found[word]][: 2 * _MOST_POINTERS]
+    return [printable(place) for place in places if _is_defined(tree, place)][:_MOST_POINTERS]
+
+
+def _is_defined(tree: Tree, place: str) -> bool:
+    """Whether the parser agrees, since the pattern also matches the words of a comment."""
+    path, _, name = place.rpartition(":")
+    definitions = outline(path, visible_text(tree, path) or "")
+    return any(one.name.rpartition(".")[2] == name for one in definitions)

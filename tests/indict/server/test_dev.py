@@ -9,6 +9,7 @@ import pytest
 from indict.schema.result import RESULT_KEYS
 from indict.schema.settings import Settings
 from tests.endpoint import block, critique
+from tests.graph.projects import stories
 from tests.indict.server.servers import ADD, TASK, TESTS, langgraph_dev, until
 
 
@@ -68,6 +69,17 @@ def test_task_is_verified_in_the_sandbox(client):
     assert (result["status"], result["code"].strip()) == ("verified", ADD)
     assert [check["outcome"] for check in result["drafts"][0]["checks"]] == ["passed"]
     assert result.keys() == {*RESULT_KEYS, "messages"}
+
+
+def test_caller_brings_a_project_as_files_and_can_name_no_folder(client, endpoint, thread):
+    stories.finds_the_flaw(endpoint, stories.FIX)
+    given = {"files": stories.FILES, "project": "/etc"}
+    result = client.runs.wait(thread, "indict", input=given, context={"project": "/etc"})
+    assert (result["status"], result["files"], len(result["proofs"])) == (
+        "verified",
+        ["names.py"],
+        1,
+    )
 
 
 def test_chat_streams_one_answer_readable_turns_and_exact_usage(client, endpoint, thread):

@@ -7,7 +7,7 @@ from indict.schema.errors import InputError
 from indict.tools.knowledge import LookupFailed
 from indict.tools.project import browsing, listing
 from indict.tools.project.browsing import grep, list_folder, read_part
-from indict.tools.project.overview import overview
+from indict.tools.project.overview import find_pointers, overview
 from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import open_folder
 from tests.graph.projects.stories import write
@@ -99,7 +99,7 @@ SOURCES = {
 )
 def test_function_is_found_from_the_task_and_read_by_name(path, name):
     tree = tree_of(SOURCES)
-    assert f"task: {path}:{name}" in overview(tree, f"Mend {name.removeprefix('do_')} now.")
+    assert find_pointers(tree, f"Mend {name.removeprefix('do_')} now.") == [f"{path}:{name}"]
     [part] = read_part(tree, f"{path}:{name}")
     assert part["source"].startswith(f"{path}:2-4 of")
     assert part["text"] == "\n".join(SOURCES[path].split("\n")[1:4])
@@ -109,10 +109,10 @@ def test_answers_and_the_map_stay_short_in_a_large_project():
     files = {f"part{n % 90}/file{n}.py": "def same():\n    pass\n" * 30 for n in range(3000)}
     tree = tree_of(files | {"long.py": "".join(f"def f{n}():\n    pass\n" for n in range(4000))})
     answers = [list_folder(tree, ""), grep(tree, "same"), *read_part(tree, "long.py")]
-    assert max(len(answer["text"]) for answer in answers) < 3500
+    assert max(len(answer["text"]) for answer in answers) < 4000
     assert "Narrow it" in answers[1]["text"]
-    assert len(overview(tree, "Fix it.")) < 1600
-    assert read_part(tree, "long.py:1-99999")[0]["source"] != "long.py:1-8000 of 8000"
+    assert len(overview(tree, [])) < 1600
+    assert "cut short: read on to line 8000" in read_part(tree, "long.py:1-99999")[0]["source"]
 
 
 def test_grep_gives_up_on_a_pattern_that_would_never_end(monkeypatch):
@@ -128,3 +128,17 @@ def test_grep_takes_a_broken_pattern_as_plain_text():
 def test_read_refuses_what_is_outside_absent_or_secret(wanted):
     with pytest.raises(LookupFailed):
         read_part(tree_of({"a.py": "x = 1\n", "prod.env": "KEY=1\n"}), wanted)
+
+
+def test_name_written_like_code_wins_over_ordinary_words_and_namesakes():
+    method = (
+        "class %s {\n  public int toObject() { return 1; }\n  public int allows() { return 1; }\n}"
+    )
+    tree = tree_of({f"src/{name}.java": method % name for name in ("A", "XML", "C", "D")})
+    assert find_pointers(tree, "XML.toObject allows a crash.") == ["src/XML.java:toObject"]
+
+
+def test_models_are_told_the_languages_version_and_a_functions_imports():
+    tree = tree_of({"go.mod": "module m\n\ngo 1.16\n", "a.py": "import re\n\ndef f():\n    pass\n"})
+    assert "go.mod says: go 1.16" in overview(tree, [])
+    assert read_part(tree, "a.py:f")[-1]["text"] == "import re"

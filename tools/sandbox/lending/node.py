@@ -56,7 +56,8 @@ def lend_node_modules(found: Mapping[str, Path], root: Path | None, place: str) 
 
 def copy_node_modules(found: Mapping[str, Path], place: str) -> Layout | None:
     """For a box on another machine, which can borrow nothing. None if they are too large."""
-    files, room = {}, _MOST_COPIED_BYTES
+    files: dict[str, bytes] = {}
+    room = _MOST_COPIED_BYTES
     for path, source in found.items():
         for folder, subfolders, names in os.walk(source):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]

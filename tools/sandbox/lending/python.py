@@ -87,10 +87,11 @@ def lend_python(
     if foreign is None:
         layout |= Layout(readable=lender.installation())
     elif (foreign.version != lender.version or sys.platform != "linux") and venv.compiled:
-        names = with_names("compiled packages", venv.compiled)
+        compiled = with_names("compiled packages", venv.compiled)
         warnings.append(
-            f"The {names} were built for this machine's Python {lender.version} and may not load "
-            f"in the image's {foreign.version}; use --sandbox landlock, or an image that matches."
+            f"The {compiled} were built for this machine's Python {lender.version} and may not "
+            f"load in the image's {foreign.version}; use --sandbox landlock, or an image that "
+            "matches."
         )
     where = Path(lender.venv or lender.prefix)
     if tree.root and where.is_relative_to(tree.root):
