@@ -77,12 +77,11 @@ def run(
 def _deliver_code(result: "Result", text: str, output: Path | None) -> None:
     """Print the code. If it needs other files that came with it, print each under its path."""
     from indict.cli.progress import warn
-    from indict.nodes.drafting.files import as_files
-    from indict.tools.runners import is_test_file
+    from indict.nodes.drafting.files import as_files, needed_beside
 
     draft = result["drafts"][result["chosen_draft"] or 0]
     others = [edit["path"] for edit in (draft["edits"] or [])[1:]]
-    is_alone = all(is_test_file(path) or path.endswith((".txt", ".md")) for path in others)
+    is_alone = not needed_beside(draft)
     if output or is_alone:
         solving.deliver(f"{text.rstrip()}\n".encode(), output)
     if not is_alone:

@@ -41,9 +41,7 @@ def project_source(
     source = ProjectSource(
         root,
         # A link keeps its own name, by which the project finds it.
-        lent=tuple(
-            path.absolute().parent.resolve() / path.name for path in lent if path.resolve() != root
-        ),
+        lent=tuple(p.parent.resolve() / p.name if p.is_symlink() else p.resolve() for p in lent),
         is_fixing=is_fixing,
         focus=file.resolve().relative_to(root).as_posix() if file else None,
         tests=None if text else tests,

@@ -11,6 +11,7 @@ from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import ending_like
 from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import Workspace
+from indict.tools.runners import is_test_file
 
 # A file or project up to this many characters is shown whole. A longer file is revised by edits.
 SMALL = 8000
@@ -21,6 +22,15 @@ def main_path(state: State, draft: Draft | None = None) -> str:
     if draft and draft["code"] is not None and draft["edits"]:
         return draft["edits"][0]["path"]
     return state["background"]["path"] or solution_name(state["request"]["language"])
+
+
+def needed_beside(draft: Draft) -> list[Edit]:
+    """The other files of a reply, less its tests and notes, without which `code` still works."""
+    return [
+        edit
+        for edit in (draft["edits"] or [])[1:]
+        if not (is_test_file(edit["path"]) or edit["path"].endswith(("requirements.txt", ".md")))
+    ]
 
 
 def as_files(draft: Draft) -> str:

@@ -27,11 +27,18 @@ def read_file_draft(text: str, state: State, services: Services) -> Draft:
     parent = _parent(state)
     has_edits = any(proposal.kind in ("edit", "unfinished") for proposal in proposals)
     if parent and (has_edits or (parent["edits"] and proposals)):
-        return _revised(text, proposals, parent, state, services)
+        try:
+            return _revised(text, proposals, parent, state, services)
+        except Mismatch:
+            # Code that is about such edits holds their marks, and this may be all of it again.
+            if "<<<<<<<" not in (parent["code"] or ""):
+                raise
 
     files = dict(filter(None, map(_whole_file, proposals)))
     blocks = "\n".join(fenced(code, posixpath.basename(path)) for path, code in files.items())
-    block = read_code(blocks if has_edits else text, request["language"], request["task"])
+    block = read_code(
+        blocks if has_edits and blocks else text, request["language"], request["task"]
+    )
     if block is None:
         return new_draft(None, text)
     if request["code_before"]:

@@ -129,7 +129,7 @@ async def run_baseline(
             f"Running the project's tests: {command['command']} ({_runner(command)}{how}{within})",
         )
     suite = Suite.of(info, plan, services)
-    run, required = await suite.run(project.base)
+    run, required = await suite.run(project.base, keeps_build=True)
     await asyncio.to_thread(_refuse_if_useless, project, run, required, suite.timeout)
     info["base_runs"] = 1
     draft["checks"] = base_results(run["tests"], required)

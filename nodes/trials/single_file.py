@@ -1,5 +1,6 @@
 """Running a draft that is one file, with any others that came with it."""
 
+from indict.nodes.drafting.files import main_path, needed_beside
 from indict.nodes.rules.regressions import users_result
 from indict.nodes.runtime.services import Services
 from indict.schema.evidence import Execution, TestResult
@@ -10,6 +11,7 @@ from indict.tools.sandbox import Sandbox
 
 class FileTrials:
     def __init__(self, state: State, services: Services) -> None:
+        self._state = state
         self._request, self._services = state["request"], services
         self._language, self._timeout = state["request"]["language"], plan_of(state).timeout
 
@@ -43,7 +45,10 @@ class FileTrials:
         return program(self._request, draft["code"] or "")
 
     def _sandbox(self, draft: Draft) -> Sandbox:
-        if not draft["edits"]:
+        files = {
+            edit["path"]: (edit["new"] or "").encode(errors="replace")
+            for edit in needed_beside(draft)
+        }
+        if not files:
             return self._services.sandbox
-        files = {edit["path"]: (edit["new"] or "").encode() for edit in draft["edits"]}
-        return self._services.sandbox.with_files(files, draft_path=draft["edits"][0]["path"])
+        return self._services.sandbox.with_files(files, main_path(self._state, draft))

@@ -41,10 +41,13 @@ class Suite:
             timeout = min(timeout, services.limits.ceilings.test_timeout)
         return cls(services.sandbox, project, timeout)
 
-    async def run(self, tree: Tree) -> tuple[TestRun, list[TestResult]]:
-        """The test command's run, and the results of the tests that the user requires."""
+    async def run(self, tree: Tree, keeps_build: bool = False) -> tuple[TestRun, list[TestResult]]:
+        """The test command's run, and the results of the tests that the user requires.
+
+        `keeps_build` lets later runs start from this one's build, so it is for the base alone.
+        """
         command, required = self.project["command"], self.project["required"]
-        runs = [self.run_only(tree, self.project["only"])] if command else []
+        runs = [self.run_only(tree, self.project["only"], keeps_build)] if command else []
         runs += [self.run_only(tree, required)] if required else []
         done = await asyncio.gather(*runs)
         if not required:
@@ -55,6 +58,10 @@ class Suite:
             return done[0], [lacking]
         return done[0], done[-1]["tests"]
 
-    async def run_only(self, tree: Tree, paths: Sequence[str]) -> TestRun:
+    async def run_only(
+        self, tree: Tree, paths: Sequence[str], keeps_build: bool = False
+    ) -> TestRun:
         command = self.project["command"] or TestCommand(command="", runner="")
-        return await run_tests(self.sandbox, tree, command, timeout=self.timeout, only=paths)
+        return await run_tests(
+            self.sandbox, tree, command, timeout=self.timeout, only=paths, keeps_build=keeps_build
+        )

@@ -126,3 +126,11 @@ def test_bad_input_gets_one_line_before_any_model_call(endpoint, indict, project
     done = indict(*arguments, "--quiet")
     assert (done.returncode, endpoint.calls) == (2, [])
     assert said in done.stderr and len(done.stderr.strip().split("\n")) == 1
+
+
+@pytest.mark.parametrize("named", [".", "names.py"])
+def test_lending_the_projects_own_files_does_not_hide_the_draft(endpoint, indict, project, named):
+    endpoint.script(actor=BREAK)
+    flags = ("--project", ".", "--with", named, "--with", "tests", "--rounds", "1", "--json")
+    result = json.loads(indict("run", TASK, *flags, cwd=project).stdout)
+    assert "test_plain_name` failed" in result["reasons"][0]

@@ -47,7 +47,7 @@ class Editor:
             if text is None:
                 data = None
             elif original and text_or_none(original) is not None:
-                data = encode_like(original, text, path)
+                data = encode_like(original, text.encode(errors="replace").decode(), path)
             else:
                 data = text.encode(errors="replace")
             if data != original:

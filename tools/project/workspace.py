@@ -74,8 +74,8 @@ class Workspace:
         if path not in self.base and os.path.lexists(root / path) and not (root / path).is_dir():
             return "a file that is no part of the project is there. Choose another name."
         folders = [root / path, *(root / path).parents][: len(parts)]
-        if any(f in self.base.lent or os.path.exists(f / "pyvenv.cfg") for f in folders):
-            return "it is lent to the project, read-only."
+        if path not in self.base and any(os.path.exists(f / "pyvenv.cfg") for f in folders):
+            return "it is in a virtualenv, not in the project."
         return None
 
 

@@ -251,3 +251,10 @@ def test_users_tool_keeps_a_name_that_a_browsing_tool_has(endpoint, no_sandbox):
     endpoint.script(safety=[critique(queries=asks(("read", "page"))), critique()])
     build_graph(tools=[read]).invoke({"task": "Write add(a, b)."})
     assert "From the wiki." in endpoint.prompts("safety")[1]
+
+
+def test_code_that_holds_the_marks_of_an_edit_is_still_a_whole_file(endpoint):
+    marks = 'FORM = """\n<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE\n"""\n\n'
+    endpoint.script(actor=[block(marks + WRONG), block(marks + RIGHT)])
+    result = solve(tests=TESTS)
+    assert (result["status"], result["code"]) == ("verified", marks + RIGHT)

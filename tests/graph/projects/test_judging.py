@@ -138,12 +138,12 @@ def wavering(monkeypatch):
     real, counts = suite.run_tests, {}
 
     def set_up(**failing):
-        async def run_tests(sandbox, tree, command, *, timeout, only):
-            if not only:
+        async def run_tests(sandbox, tree, command, **options):
+            if not options["only"]:
                 side = "draft" if b".." in tree.read("names.py") else "base"
                 counts[side] = counts.get(side, 0) + 1
                 tree = tree.changed({"coin.py": b"UP = %d" % (counts[side] not in failing[side])})
-            return await real(sandbox, tree, command, timeout=timeout, only=only)
+            return await real(sandbox, tree, command, **options)
 
         monkeypatch.setattr(suite, "run_tests", run_tests)
         return FILES | {
