@@ -3,7 +3,7 @@
 import asyncio
 
 from indict.nodes.briefing.transcript import observations
-from indict.nodes.rules.checks import unrun_checks
+from indict.nodes.rules.checks import NEVER_FAILED, unrun_checks
 from indict.nodes.rules.reading import assess, outstanding
 from indict.nodes.rules.regressions import users_result
 from indict.nodes.runtime.confirmation import confirm
@@ -16,7 +16,6 @@ from indict.schema.state import State, Update
 from indict.schema.text import one_line
 
 CANNOT_FAIL = "It cannot fail: code that does nothing passes it too."
-_NEVER_FAILED = "It passed, but nothing shows that it can fail."
 
 # One check may hold several tests, and is as good as the worst of them.
 _WORST_FIRST: tuple[CheckOutcome, ...] = ("failed", "unavailable", "skipped", "passed")
@@ -91,7 +90,10 @@ async def _try(check: Check, drafts: list[Draft], trials: Trials) -> Check:
     result: TestResult = tried[-1][1]
     if passing := [draft for draft, result in tried if result["outcome"] == "passed"]:
         if not (on_stub := await trials.run_on_stub(passing[-1], check)):
-            return {**check, "standing": "untried", "reason": _NEVER_FAILED}
+            # It passed until a draft took away what it uses, which shows that it can fail.
+            if result["outcome"] == "failed":
+                return {**check, "standing": "real", "reason": ""}
+            return {**check, "standing": "untried", "reason": NEVER_FAILED}
         result = _worst(on_stub)
     if _really_fails(result):
         return {**check, "standing": "real", "reason": ""}

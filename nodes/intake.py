@@ -111,9 +111,10 @@ async def _start_project(order: Order, services: Services) -> _Start:
     )
     base["cleared"] = project.is_fixing and starts_cleared(plan, None)
     guess = order.request["language"].replace(TEXT, "python")
-    request: Request = {**order.request, "language": project.language or guess}
+    language = guess if order.is_language_stated else project.language or guess
+    request: Request = {**order.request, "language": language}
     background = Background(
-        language_is_guess=not project.base.paths or project.language is None,
+        language_is_guess=project.awaits_code,
         base_code=None,
         is_fixing=project.is_fixing,
         path=project.focus,

@@ -15,7 +15,7 @@ from indict.nodes.runtime.workspaces import workspace_of_texts
 from indict.nodes.trials.suite import Suite
 from indict.schema.errors import InputError
 from indict.schema.evidence import TestResult
-from indict.schema.languages import OTHER, TEXT, language_of_path
+from indict.schema.languages import OTHER, language_of_path
 from indict.schema.project import ProjectInfo, SuiteVerdict, TestCommand, TestRun
 from indict.schema.result import Draft
 from indict.schema.settings import Plan
@@ -29,6 +29,9 @@ from indict.tools.runners import check_guide, detect_command, identify_command, 
 
 Shown = Literal["all", "file", "parts"]
 
+_NO_SUCH_PROGRAM = 127
+# A folder with more files than this, or with tests, has code in a language that we do not know.
+_MOST_IN_A_NEW_PROJECT = 20
 _NOT_YET_WRITTEN = re.compile(
     r"No module named|cannot import name|Cannot find (module|package)|does not provide an export"
     r"|Failed to (load|resolve)|undefined: |cannot find \w+|unresolved import|no \w+ named"
@@ -46,6 +49,10 @@ class OpenedProject:
     shown: Shown
     notices: list[str]
     guide: str
+
+    @property
+    def awaits_code(self) -> bool:
+        return not self.is_fixing and self.language is None
 
 
 def open_project(order: Order, services: Services) -> OpenedProject:
@@ -89,10 +96,8 @@ def open_project(order: Order, services: Services) -> OpenedProject:
         base_runs=0,
         earlier_edits=earlier["edits"] if earlier and is_continued else [],
     )
-    if order.is_language_stated:
-        language = request["language"]
-    elif language is None and (command or len(base.paths) > 20 or request["language"] == TEXT):
-        language = OTHER if base.paths else None
+    if language is None and (len(base.paths) > _MOST_IN_A_NEW_PROJECT or (command and not given)):
+        language = OTHER
     shown: Shown = "all" if is_small(base, SMALL) else "parts"
     if focus and shown != "all":
         shown = how_much_to_show(request["task"], focus, visible_text(base, focus) or "") or "file"
@@ -132,7 +137,8 @@ async def run_baseline(
     run, required = await suite.run(project.base, keeps_build=True)
     await asyncio.to_thread(_refuse_if_useless, project, run, required, suite.timeout)
     info["base_runs"] = 1
-    draft["checks"] = base_results(run["tests"], required)
+    # In a folder without code, the command has nothing to run until the actor has written it.
+    draft["checks"] = base_results([] if project.awaits_code else run["tests"], required)
     draft["execution"] = suite_execution(run, draft["checks"], did_base_exit_0=False)
     draft["suite"] = SuiteVerdict(
         changed_tests=[],
@@ -164,6 +170,8 @@ def _refuse_if_useless(
     if (command := project.info["command"]) is None:
         return
     shown = f"The test command `{one_line(command['command'], 100)}`"
+    if project.awaits_code and run["exit_code"] != _NO_SUCH_PROGRAM:
+        return
     if run["outcome"] == "unavailable":
         raise InputError(f"{shown} cannot run. {one_line(run['note'], 400)}")
     if run["outcome"] == "timeout":
@@ -176,9 +184,8 @@ def _refuse_if_useless(
     if any(test["started"] for test in run["tests"]):
         return
     errors = [test["detail"] for test in run["tests"] if test["outcome"] == "failed"]
-    # Tests may import what the actor is yet to write, and an empty folder is yet to get any.
-    awaits_code = run["is_itemized"] and any(map(_NOT_YET_WRITTEN.search, errors))
-    if not project.is_fixing and (project.language is None or awaits_code):
+    # Tests may import what the actor is yet to write.
+    if not project.is_fixing and run["is_itemized"] and any(map(_NOT_YET_WRITTEN.search, errors)):
         return
     # The end of a trace names its cause.
     cause = one_line(

@@ -4,6 +4,8 @@ from itertools import count
 
 from indict.schema.result import Check, CheckKind, CheckResult, Draft
 
+NEVER_FAILED = "It passed, but nothing shows that it can fail."
+
 
 def numbered(checks: list[Check]) -> list[Check]:
     """`checks` with ids by their place. Checks are never removed, so an id stays what it was."""

@@ -1,8 +1,8 @@
 """The status of the chosen draft, computed from evidence, and the reasons for it."""
 
 from indict.nodes.rules.assessment import Assessment, finding_title, has_code
-from indict.nodes.rules.checks import passed, works
-from indict.schema.result import Status
+from indict.nodes.rules.checks import NEVER_FAILED, passed, works
+from indict.schema.result import Check, Status
 from indict.schema.text import counted, one_line, some_of, title_of
 
 _MOST_LISTED = 6
@@ -76,7 +76,7 @@ def _remarks(chosen: Assessment) -> list[str]:
     medium = chosen.open_findings("medium")
     remarks += _few([f"The finding {finding_title(finding)} is open." for finding in medium])
     remarks += [
-        f"Check `{check['name']}` {_FATES[check['standing']]}: {one_line(check['reason'], 300)}"
+        f"Check `{check['name']}` {_fate(check)}: {one_line(check['reason'], 300)}"
         for check in chosen.checks
         if check["reason"] and check["standing"] in _FATES
     ]
@@ -88,6 +88,10 @@ def _remarks(chosen: Assessment) -> list[str]:
     if chosen.draft["scan"] == "skipped" and has_code(chosen.draft):
         remarks.append("It was not scanned.")
     return remarks
+
+
+def _fate(check: Check) -> str:
+    return "does not count" if check["reason"] == NEVER_FAILED else _FATES[check["standing"]]
 
 
 def _few(lines: list[str]) -> list[str]:

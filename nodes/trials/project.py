@@ -61,27 +61,23 @@ class ProjectTrials:
 
     async def run_users_tests(self, draft: Draft) -> Draft:
         laid = await self._lay(draft)
-        run, results = await self._compare(laid.judged)
-        results = await self._confirmed(laid.judged, run, results)
+        # A project that had no tests has none to protect, and its command may need the draft's.
+        has_tests = any(result["origin"] == "user" for result in self._base["checks"])
+        tree = laid.judged if has_tests else laid.written
+        run, results = await self._compare(tree)
+        results = await self._confirmed(tree, run, results)
         base = self._base["execution"]
         execution = suite_execution(run, results, bool(base and base["exit_code"] == 0))
 
-        new_tests = [
-            p for p in laid.held if p not in self._workspace.base and is_test_file(p, laid.written)
-        ]
-        new_tests = [path for path in new_tests if not path.endswith("conftest.py")]
-        touched = [path for path in laid.held if path not in new_tests]
-        tests = [p for p in touched if p.endswith(".rs") or is_test_file(p, self._workspace.base)]
-        tests = [path for path in tests if not path.endswith("conftest.py")]
-        has_suite = any(result["origin"] == "user" for result in self._base["checks"])
+        tests, configuration = self._touched(laid) if has_tests else ([], [])
         verdict = SuiteVerdict(
             changed_tests=tests,
-            changed_configuration=[path for path in touched if has_suite and path not in tests],
+            changed_configuration=configuration,
             rewritten=[],
             needs_the_change=None,
             is_itemized=run["is_itemized"],
         )
-        if self._project["command"] and (touched or (laid.held and not has_suite)):
+        if self._project["command"] and (tests or configuration):
             results, verdict["rewritten"] = await self._as_written(laid.written, results)
         return {**draft, "execution": execution, "checks": results, "suite": verdict}
 
@@ -148,6 +144,20 @@ class ProjectTrials:
         if draft["diff"] not in self._laid:
             self._laid[draft["diff"]] = await asyncio.to_thread(lay)
         return self._laid[draft["diff"]]
+
+    def _touched(self, laid: _Laid) -> tuple[list[str], list[str]]:
+        """The base's tests that a draft changes, and the configuration that it changes or adds."""
+        tests, configuration, base = [], [], self._workspace.base
+        for path in laid.held:
+            # Rust keeps tests inside its source files.
+            is_test = path.endswith(".rs") or is_test_file(
+                path, base if path in base else laid.written
+            )
+            if not is_test or path.endswith("conftest.py"):
+                configuration.append(path)
+            elif path in base:
+                tests.append(path)
+        return tests, configuration
 
     async def _compare(self, tree: Tree) -> tuple[TestRun, list[CheckResult]]:
         run, required = await self._suite.run(tree)

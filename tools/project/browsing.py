@@ -124,6 +124,8 @@ def read_part(tree: Tree, wanted: str, limit: int = LONGEST_READ) -> list[Passag
         name = posixpath.basename(path)
         alike = [other for other in tree.paths if posixpath.basename(other) == name][:3]
         hint = f" Do you mean {' or '.join(alike)}?" if alike else ""
+        if "node_modules/" in path or "site-packages/" in path:
+            hint = " Dependencies cannot be read, but a test can call them."
         raise LookupFailed(f"The project has no file {path}.{hint}")
     if (text := visible_text(tree, path)) is None:
         raise LookupFailed(f"{path} is binary, very large or holds secrets, so it is not shown.")

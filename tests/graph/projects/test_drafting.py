@@ -258,3 +258,22 @@ def test_code_that_holds_the_marks_of_an_edit_is_still_a_whole_file(endpoint):
     endpoint.script(actor=[block(marks + WRONG), block(marks + RIGHT)])
     result = solve(tests=TESTS)
     assert (result["status"], result["code"]) == ("verified", marks + RIGHT)
+
+
+@pytest.mark.parametrize(("value", "status"), [(1, "verified"), (2, "needs_review")])
+def test_command_for_an_empty_folder_runs_what_the_draft_brings(endpoint, value, status):
+    app = edit("app.py", "", f"def one():\n    return {value}")
+    endpoint.script(actor=app + edit("verify.py", "", "import app\nassert app.one() == 1"))
+    check = {"name": "one", "code": "import app\ndef test_it():\n    assert app.one()"}
+    endpoint.script(helpfulness=critique(checks=[check]))
+    result = repair({}, {"rounds": 1}, task="Write one().", test_command="python verify.py")
+    assert result["status"] == status
+
+
+def test_check_that_a_draft_keeps_from_starting_counts_against_it(endpoint):
+    uses = {"name": "uses", "code": "from other import LIMIT\ndef test_it():\n    assert LIMIT"}
+    endpoint.script(
+        actor=FIX + edit("other.py", "LIMIT = 1", "MOST = 1"), helpfulness=critique(checks=[uses])
+    )
+    result = repair(LARGE | {"other.py": "LIMIT = 1\n"}, {"rounds": 1}, task=TASK)
+    assert "Functional check `uses` failed." in result["reasons"]

@@ -211,7 +211,7 @@ JAVASCRIPT = Toolchain(
     programs=("node",),
     install="apt install nodejs",
     probe=("node", "--version"),
-    title="JavaScript on Node {version} (no npm packages, no browser)",
+    title="JavaScript on Node {version} (no browser)",
     check_guide=(
         "Write a script that requires './solution' and uses node:assert or node:test.\n"
         "Await whatever is async. There is no Jest, mocha or `done`.\n"
