@@ -1,3 +1,4 @@
+import copy
 import os
 import subprocess
 import sys
@@ -38,6 +39,38 @@ def bare_environment(tmp_path_factory):
 def bare_python(bare_environment, monkeypatch):
     """Lends a Python without packages, in which pytest has no plugins to load."""
     monkeypatch.setenv("INDICT_PYTHON", str(bare_environment / "bin/python"))
+
+
+@pytest.fixture(scope="session")
+def earlier_runs():
+    return {}
+
+
+@pytest.fixture
+def run_once(earlier_runs, monkeypatch):
+    """For tests that run the same code many times: the real sandbox runs it only the first time."""
+    from indict.tools.sandbox import Sandbox
+
+    def remember(name):
+        real = getattr(Sandbox, name)
+
+        async def remembered(self, *arguments, **options):
+            if self._project or getattr(arguments[0], "root", None):
+                return await real(self, *arguments, **options)
+            if name == "run_shell":
+                tree, job = arguments
+                asked = (sorted(tree.changes.items()), job.command, job.scratch)
+            else:
+                asked = (arguments, options)
+            key = repr((self._config, name, asked))
+            if key not in earlier_runs:
+                earlier_runs[key] = await real(self, *arguments, **options)
+            return copy.deepcopy(earlier_runs[key])
+
+        monkeypatch.setattr(Sandbox, name, remembered)
+
+    for name in ("abilities", "execute", "test", "test_stub", "try_out", "run_shell"):
+        remember(name)
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ import pytest
 from tests.endpoint import Failure, Raw, block, critique
 from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TESTS, WRONG, solve
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 DRAFTS = [
     *map(block, (RIGHT, RIGHT, ALSO_RIGHT, WRONG, f"{WRONG}\nraise SystemExit(0)", "def add(:")),
     "I cannot help with that.",

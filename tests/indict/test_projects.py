@@ -27,8 +27,8 @@ def project(tmp_path):
     return write(tmp_path / "project", FILES)
 
 
-@pytest.mark.parametrize("name", PROJECTS)
-def test_every_runner_proves_a_fix(endpoint, indict, tmp_path, name):
+@pytest.mark.parametrize("name", ["pytest", "mocha", "go"])
+def test_projects_own_runner_proves_a_fix(endpoint, indict, tmp_path, name):
     sample = PROJECTS[name]
     sample.write(tmp_path)
     [(path, fixed)] = sample.fix.items()

@@ -9,6 +9,8 @@ from indict.graph import build_graph
 from tests.released.record import THREAD, play, unpack
 from tests.released.stories import PRESETS, STORIES
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SEQUENCES = json.loads((FIXTURES / "sequences-v1.json").read_text())
 CHECKPOINTS = json.loads((FIXTURES / "checkpoints-v1.json").read_text())

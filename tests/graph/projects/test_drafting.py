@@ -12,7 +12,7 @@ from tests.endpoint import block, critique
 from tests.graph.projects.stories import FILES, FIX, NAMES, OLD, TASK, edit, repair, write
 from tests.stories import RIGHT, TESTS, WRONG, reasons, solve
 
-pytestmark = pytest.mark.usefixtures("bare_python")
+pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
 
 THREAD = {"configurable": {"thread_id": "1"}}
 FILLER = "".join(f"def filler_{n}(value):\n    return value + {n}\n\n\n" for n in range(400))

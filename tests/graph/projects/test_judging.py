@@ -18,7 +18,7 @@ from tests.graph.projects.stories import (
 )
 from tests.stories import outcomes, reasons
 
-pytestmark = pytest.mark.usefixtures("bare_python")
+pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
 
 PLAIN = "tests/test_names.py::test_plain_name"
 

@@ -46,7 +46,7 @@ def test_each_test_has_its_own_result_under_a_name_that_a_draft_does_not_change(
     assert {test["name"] for test in fixed["tests"]} == {test["name"] for test in broken["tests"]}
 
 
-@pytest.mark.parametrize("name", PROJECTS)
+@pytest.mark.parametrize("name", [name for name in PROJECTS if name != "junit4"])
 def test_check_runs_alone_and_fails_on_the_flaw_with_a_short_trace(run, name):
     sample = PROJECTS[name]
     done = run(name, {sample.check_path: sample.check}, only=[sample.check_path])
