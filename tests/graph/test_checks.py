@@ -17,6 +17,8 @@ from tests.stories import (
     solve,
 )
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 MISTAKEN = {"name": "mistaken", "code": "from solution import add\nassert add(2, 3) == -1"}
 WITHDRAWAL = [{"name": "mistaken", "reason": "The task asks for the sum."}]
 

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.endpoint import block, critique
 from tests.stories import ALSO_RIGHT, RIGHT, TESTS, WRONG, reasons, solve, turns
+
+pytestmark = pytest.mark.usefixtures("run_once")
 
 
 def test_clean_draft_is_verified_in_five_calls_with_both_phases(endpoint):

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.endpoint import block, critique
 from tests.stories import RIGHT, SHELL, TESTS, WRONG, reasons, solve, turns
+
+pytestmark = pytest.mark.usefixtures("run_once")
 
 PAPER = {"preset": "paper"}
 

@@ -1,8 +1,12 @@
 import json
 
+import pytest
+
 from indict.schema.result import RESULT_KEYS
 from tests.endpoint import Failure, Raw, block, critique
 from tests.stories import ADDS, TESTS, reasons, solve
+
+pytestmark = pytest.mark.usefixtures("run_once")
 
 DRAFT = "def add(a, b):\n    marker_of_the_draft = a + b\n    return marker_of_the_draft"
 RUN = {"tool": "run", "text": "try it", "code": "print('marker_of_the_snippet')"}

@@ -10,6 +10,8 @@ from indict.schema.errors import InputError
 from tests.endpoint import block, critique
 from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TASK, TESTS, outcomes
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 THREAD = {"configurable": {"thread_id": "1"}}
 
 
