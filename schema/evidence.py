@@ -7,6 +7,9 @@ from typing_extensions import TypedDict
 Outcome = Literal["ok", "failed", "build_error", "timeout", "out_of_memory", "unavailable"]
 CheckOutcome = Literal["passed", "failed", "skipped", "unavailable"]
 Severity = Literal["high", "medium", "low"]
+# How a test failed: by its own assertion, by a sanitizer or a signal, at a cap on time or memory,
+# or by any other error, such as an exception that it did not expect.
+Cause = Literal["assertion", "crash", "cap", "error"]
 
 
 class Execution(TypedDict):
@@ -31,6 +34,8 @@ class TestResult(TypedDict):
     started: bool
     # The failing assertion or first errors; for `unavailable`, what is missing and the remedy.
     detail: str
+    # Set when the test began and failed.
+    cause: NotRequired[Cause]
 
 
 class Finding(TypedDict):

@@ -4,7 +4,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from indict.schema.evidence import CheckOutcome, Evidence, Execution, Finding
+from indict.schema.evidence import Cause, CheckOutcome, Evidence, Execution, Finding
 from indict.schema.project import Edit, SuiteVerdict
 
 SCHEMA_VERSION = 1
@@ -59,6 +59,7 @@ class CheckResult(TypedDict):
     outcome: CheckOutcome
     started: bool
     detail: str
+    cause: NotRequired[Cause]
     # Why a project's test does not count: it did not pass on the base either, or it is flaky there.
     excused: NotRequired[Literal["already", "flaky"]]
 
@@ -82,6 +83,8 @@ class Draft(TypedDict):
     findings: list[Finding]
     # Names that the user relies on and the first draft defined, but this one does not.
     lost_names: list[str]
+    # Where a comment or an empty body stands in for code, each as a short phrase.
+    placeholders: list[str]
     execution: Execution | None
     checks: list[CheckResult]
     # The ids of the checks that are this draft's own test files.

@@ -192,6 +192,13 @@ def is_building(state: State) -> bool:
     return state["background"]["project"] is not None and not state["background"]["is_fixing"]
 
 
+def starts_from_users_code(state: State) -> bool:
+    """Whether the run changes code that the user has: a project, a file, or an earlier result."""
+    background, first = state["background"], state["drafts"][:1]
+    is_given = any(draft["code"] is not None and not draft["text"] for draft in first)
+    return is_given or bool(background["project"]) or background["base_code"] is not None
+
+
 def has_first_draft(state: State) -> bool:
     """Whether there is a draft that the run could return."""
     return len(state["drafts"]) > is_building(state)

@@ -51,6 +51,7 @@ def _from_1(state: dict[str, Any], last: NodeName | None) -> Update:
         draft
         | {"edits": None, "diff": "", "files": [], "own_checks": [], "suite": None, "evidence": []}
         | {
+            "placeholders": [],
             "findings": [finding | {"path": name} for finding in draft["findings"]],
             "checks": [
                 {"check_id": None if result["origin"] == "user" else ids.get(result["name"])}

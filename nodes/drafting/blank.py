@@ -15,6 +15,7 @@ def new_draft(code: str | None, text: str = "", defect: str = "") -> Draft:
         scan="skipped",
         findings=[],
         lost_names=[],
+        placeholders=[],
         execution=None,
         checks=[],
         own_checks=[],

@@ -83,8 +83,8 @@ class Terms:
     critics: tuple[Critic, ...] = get_args(Critic)
     has_post_hoc: bool = True
     is_prose: bool = False
-    # Whether the first draft is the user's own file, which has callers that we cannot see.
-    is_fixing: bool = False
+    # Whether the work starts from the user's own code, which has callers that we cannot see.
+    is_users_code: bool = False
     is_project: bool = False
     # Whether a whole project is under review, of which the critics can read only parts.
     is_sampled: bool = False
@@ -140,8 +140,7 @@ class Assessment:
     @property
     def lost_names(self) -> list[str]:
         """The dropped definitions. Outside the user's own code, a passing check excuses them."""
-        is_users = self.terms.is_fixing or self.terms.is_project
-        is_excused = works(self.results) and not is_users
+        is_excused = works(self.results) and not self.terms.is_users_code
         return [] if is_excused else self.draft["lost_names"]
 
     @cached_property
@@ -173,6 +172,8 @@ class Assessment:
         ]
         if self.lost_names:
             faults.append(Fault(f"It no longer defines {', '.join(self.lost_names)}."))
+        if places := self.draft["placeholders"]:
+            faults.append(Fault(f"It has a placeholder in place of code: {some_of(places)}."))
         return faults
 
     def last_turn(self, critic: Critic) -> Turn | None:
@@ -237,6 +238,7 @@ class Assessment:
         findings = [f for f in draft["findings"] if "dismissed" not in f and "is_old" not in f]
         return (
             self.is_usable,
+            not (draft["placeholders"] or (self.lost_names and self.terms.is_users_code)),
             len(passed(results, "user")),
             {"ok": 2, "unavailable": 1}.get(outcome, 0),
             functional,

@@ -11,7 +11,7 @@ from indict.nodes.rules.steps import Step
 from indict.schema.evidence import Evidence
 from indict.schema.languages import TEXT
 from indict.schema.result import NodeName
-from indict.schema.state import State, can_run, is_building, plan_of
+from indict.schema.state import State, can_run, is_building, plan_of, starts_from_users_code
 
 
 def step_after(last: NodeName, state: State) -> Step:
@@ -64,7 +64,7 @@ def assess(state: State, index: int) -> Assessment:
             critics=plan.speakers,
             has_post_hoc=plan.reviews("post_hoc"),
             is_prose=state["request"]["language"] == TEXT,
-            is_fixing=state["background"]["is_fixing"],
+            is_users_code=starts_from_users_code(state),
             is_project=state["background"]["project"] is not None,
             is_sampled=is_sampled,
             sandbox_problem=state["background"]["sandbox"]["problem"],
