@@ -7,15 +7,19 @@ it. A reporter writes one JSON object a line, at once, to a file for each proces
 - `started`, `passed`, `failed` or `skipped`, for the test with that `id`, `file` and `name`;
 - `broken`, for a test or file that failed before it could begin;
 - `forget`, to take back what was said of an `id`, since the runner will say it in full.
+
+A failure has a `cause`. An `assertion` comes with the `origins`, the files that raised it, one a
+line, and stands only if one of them is a test's.
 """
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from indict.schema.evidence import CheckOutcome, TestResult
+from indict.schema.evidence import Cause, CheckOutcome, TestResult
 from indict.tools.runners.results import WHOLE_RUN, merged, numbered, result
 from indict.tools.runners.runner import Ended, Reading
+from indict.tools.sandbox.causes import named_cause
 
 _VERDICTS: dict[str, CheckOutcome] = {
     "passed": "passed",
@@ -32,6 +36,8 @@ class _Event:
     file: str
     name: str
     detail: str
+    cause: str
+    origins: str
 
     @property
     def title(self) -> str:
@@ -60,11 +66,21 @@ def _latest(report: str) -> list[_Event]:
     return list(latest.values())
 
 
+def _cause(event: _Event, ended: Ended) -> Cause:
+    is_own = any(
+        path == event.file or ended.is_tests(path) for path in event.origins.splitlines() if path
+    )
+    return "error" if event.cause == "assertion" and not is_own else named_cause(event.cause)
+
+
 def _result(event: _Event, ended: Ended) -> TestResult:
     if outcome := _VERDICTS.get(event.event):
-        return result(event.title, outcome, event.detail, started=event.event != "broken")
+        started, cause = event.event != "broken", _cause(event, ended)
+        return result(event.title, outcome, event.detail, started=started, cause=cause)
     detail = f"{ended.output.strip()}\n{ended.ending}"
-    return result(event.title, "failed", detail, started=event.event == "started")
+    return result(
+        event.title, "failed", detail, started=event.event == "started", cause=ended.cause
+    )
 
 
 def read_events(ended: Ended) -> Reading | None:

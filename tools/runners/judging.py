@@ -31,7 +31,7 @@ _CONFIGURATION = re.compile(
 )
 _RUNNER_MODULES = frozenset(
     {"pytest", "_pytest", "py", "pluggy", "iniconfig", "unittest", "doctest", "coverage"}
-    | {"hypothesis", "mock", "xdist", "indict_events", "indict_pytest"}
+    | {"hypothesis", "mock", "xdist", "indict_causes", "indict_events", "indict_pytest"}
 )
 _INTERPRETERS = frozenset({"python", "node", "sh", "bash", "php", "ruby", "perl", "tsx", "ts-node"})
 _LOADING_FLAGS = (

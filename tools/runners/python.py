@@ -12,6 +12,7 @@ from indict.tools.runners.invocations import Invocation
 from indict.tools.runners.layout import existing_tests, is_test_file, usual_test
 from indict.tools.runners.reading import ignored_note, is_folder, joined, text_of, unused_path
 from indict.tools.runners.runner import Launch, Runner, hook
+from indict.tools.sandbox.toolchain import template
 
 _TEST_FILES = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
 _PYTEST_FILES = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
@@ -82,7 +83,11 @@ def _launch(command: str, module: str, source: str, prelude: str = "") -> Launch
     return Launch(
         command=re.sub(r"(?<![\w'\"])PYTHONPATH=", f"PYTHONPATH={_HOOKS}:", command),
         prelude=f'export PYTHONPATH={_HOOKS}"${{PYTHONPATH:+:$PYTHONPATH}}"\n{prelude}',
-        scratch={f"python/{module}.py": hook(source), "python/indict_events.py": hook("events.py")},
+        scratch={
+            f"python/{module}.py": hook(source),
+            "python/indict_events.py": hook("events.py"),
+            "python/indict_causes.py": template("python-causes").encode(),
+        },
         shimmed=("python", "python3", "pytest", "py.test", "coverage"),
         shim=hook("python.sh"),
     )

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from indict.schema.evidence import CheckOutcome, TestResult
+from indict.schema.evidence import Cause, CheckOutcome, TestResult
 from indict.schema.text import shorten
+from indict.tools.sandbox import testing
 from indict.tools.sandbox.observations import DETAIL_LIMIT, first_errors, tidy
 
 # The name of a result that stands for a whole run, when no test or file can be blamed.
@@ -29,7 +30,12 @@ def _without_long_traces(detail: str) -> str:
 
 
 def result(
-    name: str, outcome: CheckOutcome, detail: str = "", *, started: bool = True
+    name: str,
+    outcome: CheckOutcome,
+    detail: str = "",
+    *,
+    started: bool = True,
+    cause: Cause = "error",
 ) -> TestResult:
     name = _ADDRESS.sub("0x...", " ".join(name.split()))
     name = name.encode(errors="replace").decode()
@@ -38,9 +44,8 @@ def result(
     if detail:
         detail = tidy(_without_long_traces(detail), DETAIL_LIMIT).strip()
         detail = detail.encode(errors="replace").decode()
-    return TestResult(
-        name=name, outcome=outcome, started=started and outcome != "skipped", detail=detail
-    )
+    started = started and outcome != "skipped"
+    return testing.result(name, outcome, detail, started=started, cause=cause)
 
 
 def not_built(name: str, errors: str) -> TestResult:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
-from indict.schema.evidence import TestResult
+from indict.schema.evidence import Cause, TestResult
 from indict.tools.project.tree import Changes, Tree
 from indict.tools.runners.invocations import Invocation
+from indict.tools.runners.layout import is_test_file
+from indict.tools.sandbox.causes import cause_of_signal
+from indict.tools.sandbox.shell_job import ShellResult
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,21 @@ class Ended:
     # A sentence on how it ended, for the detail of a test that it cut short.
     ending: str
     only: Sequence[str]
+    # How a test failed that it cut short.
+    cause: Cause = "error"
+    tree: Tree = field(default_factory=Tree)
+
+    def within(self, tree: Tree, done: ShellResult) -> "Ended":
+        """The same, with what it takes to tell the cause of a failure."""
+        status = done.exit_code or 0
+        # A shell tells of its child's signal by adding 128.
+        cause = cause_of_signal(-status if status < 0 else status - 128)
+        is_capped = done.outcome in ("timeout", "out_of_memory")
+        return replace(self, cause="cap" if is_capped else cause, tree=tree)
+
+    def is_tests(self, path: str) -> bool:
+        """Whether a path is that of one of the project's tests, or of their helpers."""
+        return path in self.only or (path in self.tree and is_test_file(path, self.tree))
 
     def named(self, prefix: str) -> list[str]:
         return [text for name, text in sorted(self.reports.items()) if name.startswith(prefix)]

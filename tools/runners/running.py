@@ -4,6 +4,7 @@ import asyncio
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from indict.schema.evidence import Outcome, TestResult
 from indict.schema.project import TestCommand, TestRun
@@ -16,8 +17,11 @@ from indict.tools.runners.results import WHOLE_RUN, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
 from indict.tools.sandbox import Sandbox
 from indict.tools.sandbox.observations import OUTPUT_LIMIT, relative
+from indict.tools.sandbox.runner import MARKS_LIMIT, MARKS_VARIABLE
 from indict.tools.sandbox.shell_job import ShellJob, ShellResult
 
+_MARKS = "marks"
+_ASK_FOR_MARKS = f'export {MARKS_VARIABLE}="$INDICT_REPORTS/{_MARKS}"\n'
 _COLOUR = re.compile(r"(\x1b|\\u001b)\[[0-9;]*[A-Za-z]")
 _NOT_FOUND = re.compile(r"([^\s:]+): (?:command )?(?:not found|No such file or directory)$", re.M)
 _REMEDIES = (
@@ -45,16 +49,41 @@ async def run_tests(
 
     With `keeps_build`, later runs start with this one's build. It is for the untouched project.
     """
+    run, _ = await _run(sandbox, tree, command, timeout, only, keeps_build=keeps_build)
+    return run
+
+
+async def trace_tests(
+    sandbox: Sandbox, tree: Tree, command: TestCommand, *, timeout: float, only: Sequence[str] = ()
+) -> tuple[TestRun, bytes]:
+    """Run the tests of a project whose files are traced already, and also give their marks."""
+    return await _run(sandbox, tree, command, timeout, only, prelude=_ASK_FOR_MARKS)
+
+
+async def _run(
+    sandbox: Sandbox,
+    tree: Tree,
+    command: TestCommand,
+    timeout: float,
+    only: Sequence[str],
+    *,
+    keeps_build: bool = False,
+    prelude: str = "",
+) -> tuple[TestRun, bytes]:
     runner, text, files = await asyncio.to_thread(_choose, tree, command, only)
     if only and runner is None:
         note = f"No known test runner runs {only[0]}. Give a --test-command that starts one."
-        return _without_tests("unavailable", note)
+        return _without_tests("unavailable", note), b""
     if only and not files:
-        return _without_tests("failed", f"There is no test file at {only[0]}.")
+        return _without_tests("failed", f"There is no test file at {only[0]}."), b""
     launch = await asyncio.to_thread(runner.launch, tree, text, files) if runner else Launch(text)
     boxed = tree.changed(launch.changes) if launch.changes else tree
+    launch = replace(launch, prelude=prelude + launch.prelude)
     done = await sandbox.run_shell(boxed, _job(launch, files, timeout, keeps_build))
-    return await asyncio.to_thread(_interpret, tree, runner, text, files, done)
+    reports = dict(done.reports)
+    marks = reports.pop(_MARKS, b"")[:MARKS_LIMIT]
+    done = replace(done, reports=reports)
+    return await asyncio.to_thread(_interpret, tree, runner, text, files, done), marks
 
 
 def _choose(
@@ -119,7 +148,7 @@ def _ended(done: ShellResult, only: Sequence[str]) -> Ended:
 def _interpret(
     tree: Tree, runner: Runner | None, command: str, only: Sequence[str], done: ShellResult
 ) -> TestRun:
-    ended = _ended(done, only)
+    ended = _ended(done, only).within(tree, done)
     reading = runner.read(ended) if runner else None
     tests = reading.tests if reading else []
     output = f"{reading.output}\n{ended.output}".strip() if reading else ended.output

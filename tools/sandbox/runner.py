@@ -53,6 +53,10 @@ BUILD_SECONDS = 120
 BUILD_MEMORY_MB = 2048
 # Starting pytest or a JVM is not the tests' time.
 HARNESS_SECONDS = 1
+# Traced code appends its marks to the file that this variable names.
+MARKS_VARIABLE = "INDICT_MARKS"
+MARKS_LIMIT = 4_000_000
+_MARKS = f"{HARNESS}/marks"
 _TURNED_OFF = "The sandbox is turned off. Use --sandbox auto to run code."
 
 # Time limits are on the clock, so more jobs than cores would time out code that is fine.
@@ -165,6 +169,16 @@ class Sandbox:
         """Run `tests` on `code`. The list is never empty."""
         return await self._test(language, code, tests, timeout, lambda _, code: code)
 
+    async def trace(
+        self, language: str, code: str, tests: str, *, timeout: float
+    ) -> tuple[list[TestResult], bytes]:
+        """Run `tests` on code that is traced already, and also give the marks that it wrote."""
+        marks = bytearray()
+        results = await self._test(
+            language, code, tests, timeout, lambda _, code: code, marks=marks
+        )
+        return results, bytes(marks)
+
     async def test_stub(
         self, language: str, code: str, tests: str, *, timeout: float
     ) -> list[TestResult]:
@@ -187,6 +201,7 @@ class Sandbox:
         timeout: float,
         subject: Callable[[Toolchain, str], str],
         runs: list[Completed] | None = None,
+        marks: bytearray | None = None,
     ) -> list[TestResult]:
         names: Sequence[str] = [WHOLE_FILE]
         try:
@@ -208,12 +223,16 @@ class Sandbox:
                 run = run_all if toolchain.collects else run_each
 
                 async def launch(env: Mapping[str, str]) -> Completed:
+                    if marks is not None:
+                        env = {**env, MARKS_VARIABLE: f"{box.folder}/{_MARKS}"}
                     done = await _run(box, job, timeout + HARNESS_SECONDS, env)
                     if runs is not None:
                         runs.append(done)
                     return done
 
-                results = await run(box, launch, names, timeout)
+                results = await run(box, launch, job, names, timeout)
+                if marks is not None:
+                    marks += await box.read(_MARKS, MARKS_LIMIT) or b""
         except SandboxUnavailable as error:
             return [result(name, "unavailable", str(error)) for name in names]
         return [_explained(one, toolchain, source, tests) for one in results] + _never_called(

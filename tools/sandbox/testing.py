@@ -1,9 +1,10 @@
 """Running a built test file, and believing only what its harness reports.
 
-A harness appends lines to the file INDICT_REPORT: `SECRET EVENT NAME DETAIL`, divided by tabs,
-the detail being a JSON string or absent. The secret is new for each process, so neither an exit
-status nor anything that the draft prints can pass a test. The events are `found`, `started`,
-`passed`, `failed`, `skipped`, and `broken` for a failure before the test could begin.
+A harness appends lines to the file INDICT_REPORT: `SECRET EVENT NAME DETAIL CAUSE`, divided by
+tabs. The detail is a JSON string, and the last two may be absent. The secret is new for each
+process, so neither an exit status nor anything that the draft prints can pass a test. The events
+are `found`, `started`, `passed`, `failed`, `skipped`, `broken` for a failure before the test could
+begin, and `ending`, which gives the cause ahead of a failure that ends the process.
 """
 
 import json
@@ -12,11 +13,12 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from indict.schema.evidence import CheckOutcome, TestResult
+from indict.schema.evidence import Cause, CheckOutcome, TestResult
 from indict.tools.sandbox.backend import Box, Completed
+from indict.tools.sandbox.causes import cause_of_signal, named_cause
 from indict.tools.sandbox.observations import DETAIL_LIMIT, relative, tidy
 from indict.tools.sandbox.outcomes import how_it_ended
-from indict.tools.sandbox.toolchain import HARNESS
+from indict.tools.sandbox.toolchain import HARNESS, Job
 
 # A test that hangs or kills its process does not take the others with it, within these bounds.
 MOST_TIMEOUTS = 2
@@ -34,26 +36,36 @@ _VERDICTS: dict[str, tuple[CheckOutcome, bool]] = {
 Launch = Callable[[Mapping[str, str]], Awaitable[Completed]]
 
 
-def result(name: str, outcome: CheckOutcome, detail: str, *, started: bool = False) -> TestResult:
-    return TestResult(name=name, outcome=outcome, started=started, detail=detail)
+def result(
+    name: str, outcome: CheckOutcome, detail: str, *, started: bool = False, cause: Cause = "error"
+) -> TestResult:
+    test = TestResult(name=name, outcome=outcome, started=started, detail=detail)
+    if started and outcome == "failed":
+        test["cause"] = cause
+    return test
 
 
 @dataclass
 class _Report:
     done: Completed
+    job: Job
+    ending: Cause | None = None
     found: list[str] = field(default_factory=list)
     started: list[str] = field(default_factory=list)
     results: dict[str, TestResult] = field(default_factory=dict)
 
-    def add(self, event: str, name: str, detail: str) -> None:
+    def add(self, event: str, name: str, detail: str, cause: Cause) -> None:
         if event == "found":
             self.found.append(name)
         elif event == "started":
             self.started.append(name)
+        elif event == "ending":
+            self.ending = self.ending or cause
         # A failure may follow a pass, as in a teardown, but nothing undoes one.
         elif name not in self.results or self.results[name]["outcome"] != "failed":
             outcome, started = _VERDICTS[event]
-            self.results[name] = result(name, outcome, tidy(detail, DETAIL_LIMIT), started=started)
+            detail = tidy(detail, DETAIL_LIMIT)
+            self.results[name] = result(name, outcome, detail, started=started, cause=cause)
 
     def cut_short(self, name: str, timeout: float) -> TestResult:
         ending = how_it_ended(self.done, timeout)
@@ -61,25 +73,34 @@ class _Report:
             ending = "It exited with status 0 before the test had run to its end."
         output = tidy(f"{self.done.stderr.strip()}\n{self.done.stdout.strip()}\n", DETAIL_LIMIT)
         detail = f"{output.strip()}\n{ending}".strip()
-        return result(name, "failed", detail, started=name in self.started)
+        return result(name, "failed", detail, started=name in self.started, cause=self._cause())
+
+    def _cause(self) -> Cause:
+        """How the test failed that the process's end cut short."""
+        done = self.done
+        if done.stopped_by:
+            return "cap" if done.stopped_by in ("time", "memory") else "error"
+        told = self.ending or self.job.read_cause(f"{done.stdout}\n{done.stderr}")
+        return told or cause_of_signal(-(done.exit_code or 0))
 
 
-async def _launch(box: Box, launch: Launch, env: Mapping[str, str]) -> _Report:
+async def _launch(box: Box, launch: Launch, job: Job, env: Mapping[str, str]) -> _Report:
     secret, path = secrets.token_hex(16), f"{HARNESS}/report-{secrets.token_hex(4)}"
     done = await launch({"INDICT_SECRET": secret, "INDICT_REPORT": f"{box.folder}/{path}", **env})
-    report = _Report(done)
+    report = _Report(done, job)
     for line in (await box.read(path, _REPORT_LIMIT) or b"").decode(errors="replace").split("\n"):
         # A line may be cut off, by a kill or by the limit.
         with suppress(ValueError, KeyError):
             mark, event, name, *rest = line.split("\t")
             if mark == secret:
                 detail = str(json.loads(rest[0])) if rest else ""
-                report.add(event, relative(name, box.folder), relative(detail, box.folder))
+                cause = named_cause("".join(rest[1:]))
+                report.add(event, relative(name, box.folder), relative(detail, box.folder), cause)
     return report
 
 
 async def run_each(
-    box: Box, launch: Launch, names: Sequence[str], timeout: float
+    box: Box, launch: Launch, job: Job, names: Sequence[str], timeout: float
 ) -> list[TestResult]:
     """One process for each test, which the harness reads from INDICT_TEST."""
     results, timeouts = [], 0
@@ -87,7 +108,7 @@ async def run_each(
         if timeouts == MOST_TIMEOUTS:
             results.append(_not_reached(name))
             continue
-        report = await _launch(box, launch, {"INDICT_TEST": name})
+        report = await _launch(box, launch, job, {"INDICT_TEST": name})
         timeouts += report.done.stopped_by == "time"
         verdict = report.results.get(name)
         if verdict is None or (verdict["outcome"] == "passed" and report.done.exit_code != 0):
@@ -97,7 +118,7 @@ async def run_each(
 
 
 async def run_all(
-    box: Box, launch: Launch, names: Sequence[str], timeout: float
+    box: Box, launch: Launch, job: Job, names: Sequence[str], timeout: float
 ) -> list[TestResult]:
     """One process for all tests, started again after the first INDICT_SKIP if it dies."""
     results: dict[str, TestResult] = {}
@@ -105,7 +126,7 @@ async def run_all(
     timeouts = 0
     for _ in range(MOST_RESTARTS):
         skip = next((i for i, name in enumerate(found) if name not in results), 0)
-        report = await _launch(box, launch, {"INDICT_SKIP": str(skip)})
+        report = await _launch(box, launch, job, {"INDICT_SKIP": str(skip)})
         timeouts += report.done.stopped_by == "time"
         found = list(dict.fromkeys(found + report.found))
         whole = report.results.pop(_EVERY_TEST, None)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path, PurePosixPath
 
+from indict.schema.evidence import Cause
+
 # Our own files in the sandbox's folder. Observations leave out the frames that lie in it.
 HARNESS = "_indict"
 # The name of the one test in a file that is a program and not a list of tests.
@@ -56,6 +58,8 @@ class Job:
     env: Mapping[str, str] = field(default_factory=dict)
     # Errors that call for a second try at a build step, and the option to add to it.
     retry: tuple[str, str] = (NEVER, "")
+    # Given the output of a test that ended its process: how it failed, if the output tells.
+    read_cause: Callable[[str], Cause | None] = lambda _: None
 
 
 @dataclass(frozen=True)

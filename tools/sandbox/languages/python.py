@@ -96,7 +96,8 @@ def _tests(source: Source, tests: str) -> Job:
     if path in files or not path.endswith(".py"):
         path = "test_the_solution.py"
     is_script = _outline(tests).tests == [WHOLE_FILE]
-    plan = json.dumps({"path": path, "folders": folders, "script": is_script})
+    plan = json.dumps({"path": path, "draft": list(files), "folders": folders, "script": is_script})
+    files[f"{HARNESS}/indict_causes.py"] = template("python-causes")
     files |= {path: _with_import(tests), f"{HARNESS}/harness.py": template("python")}
     return Job(files, run=["python3", f"{HARNESS}/harness.py", plan], env=_ENV)
 
