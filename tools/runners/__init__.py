@@ -4,7 +4,7 @@ from indict.tools.runners.checks import check_guide, is_runnable_test, place_che
 from indict.tools.runners.commands import default_command, detect_command, identify_command
 from indict.tools.runners.judging import judged_changes
 from indict.tools.runners.layout import is_test_file
-from indict.tools.runners.running import run_tests
+from indict.tools.runners.running import run_tests, trace_tests
 
 __all__ = [
     "check_guide",
@@ -16,4 +16,5 @@ __all__ = [
     "judged_changes",
     "place_check",
     "run_tests",
+    "trace_tests",
 ]
