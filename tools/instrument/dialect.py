@@ -61,6 +61,8 @@ class Dialect:
     is_public: Callable[[Site], bool]
     is_traceable: Callable[[Site], bool] = lambda _: True
     is_test: Callable[[Node], bool] = lambda _: False
+    # The text as the grammar can read it, with everything at the same position.
+    prepare: Callable[[str], str] = lambda text: text
     name_of: Callable[[Node], str] = syntax.name_of
     body_of: Callable[[Node], "Node | None"] = lambda node: node.field("body")
     trace: Callable[[Edits, Node, Marked], None]
@@ -96,7 +98,7 @@ def has_word(definition: Node, *words: str) -> bool:
     return False
 
 
-def recorder(name: str, marked: Marked = [], /, **values: str) -> str:  # noqa: B006
+def recorder(name: str, marked: Marked | None = None, /, **values: str) -> str:
     """A file of recorders/, filled in for these marks, and without its notes."""
     path = resources.files("indict.tools.instrument") / "recorders" / f"{name}.tmpl"
     lines = path.read_text(encoding="utf-8").splitlines()

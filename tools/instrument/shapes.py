@@ -16,6 +16,7 @@ NUMBER = "7919"
 SMALL_NUMBER = "113"
 FRACTION = "7919.25"
 WORD = "qzxjv"
+CONSTANTS = {"number": NUMBER, "small_number": SMALL_NUMBER, "fraction": FRACTION, "word": WORD}
 TRIPPED = "This function was made to fail."
 
 

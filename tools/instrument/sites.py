@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from indict.tools.instrument.dialect import Dialect, Site, parts
 from indict.tools.instrument.edits import start
+from indict.tools.instrument.languages import DIALECTS
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.syntax import Node
 
@@ -15,7 +16,7 @@ _LONGEST_NAME = 80
 
 
 def parse(grammar: str, text: str) -> Node:
-    return syntax.parse(grammar, text.replace("\0", " "))
+    return syntax.parse(grammar, DIALECTS[grammar].prepare(text.replace("\0", " ")))
 
 
 def find_sites(dialect: Dialect, root: Node) -> list[Site]:
