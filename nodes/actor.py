@@ -14,6 +14,7 @@ from indict.nodes.briefing.views import code_view
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.drafting.files import test_command
 from indict.nodes.drafting.lost_names import lost_names
+from indict.nodes.drafting.placeholders import placeholders
 from indict.nodes.drafting.project import adopt_tests
 from indict.nodes.drafting.replies import language_of_reply, read_draft
 from indict.nodes.rules.assessment import content, has_code, is_same
@@ -96,8 +97,9 @@ def _deliver(state: State, services: Services, draft: Draft) -> Update:
 
     update: Update = {"progress": progress}
     draft["cleared"] = starts_cleared(plan, drafts[-1] if has_first_draft(state) else None)
-    if drafts and has_code(draft):
+    if has_code(draft):
         draft["lost_names"] = lost_names(state, services, draft)
+        draft["placeholders"] = placeholders(state, services, draft)
     if services.workspace and draft["edits"]:
         update["checks"], draft["own_checks"] = adopt_tests(draft, state, services)
         if state["background"]["language_is_guess"]:

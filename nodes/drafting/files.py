@@ -51,7 +51,8 @@ def editor_of(state: State, services: Services, draft: Draft) -> Editor:
         return Editor.of(services.workspace, edits)
     first, path = state["drafts"][0] if state["drafts"] else draft, main_path(state, draft)
     is_users = first["code"] is not None and not first["text"]
-    base = {main_path(state): (first["code"] or "").encode()} if is_users else {}
+    given = state["request"].get("code_as_given", first["code"])
+    base = {main_path(state): given.encode()} if is_users and isinstance(given, str) else {}
     editor = Editor.of(Workspace(Tree(changes=base)), draft["edits"] or [])
     if draft["code"] is not None and not draft["edits"]:
         code = ending_like(editor.text(path) or "\n", draft["code"])

@@ -6,6 +6,7 @@ from indict.models.replies import Proposal, is_path, read_code, read_proposals
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.drafting.files import editor_of, test_command
 from indict.nodes.drafting.proposals import apply_proposals
+from indict.nodes.drafting.untouched import restorer
 from indict.nodes.rules.checks import numbered, unused_name
 from indict.nodes.rules.reading import under_revision
 from indict.nodes.runtime.services import Services
@@ -26,7 +27,7 @@ def read_project_draft(text: str, state: State, services: Services) -> Draft:
         return new_draft(None, text)
     editor = editor_of(state, services, under_revision(state).draft)
     try:
-        apply_proposals(editor, proposals, partial(_path_of, editor, focus))
+        apply_proposals(editor, proposals, partial(_path_of, editor, focus), restorer(state, text))
     except Mismatch:
         if repeated := _repeated(text, proposals, state, Editor(editor.workspace)):
             return repeated
@@ -81,8 +82,9 @@ def _path_of(editor: Editor, focus: str | None, proposal: Proposal, last: str | 
 
 def _repeated(text: str, proposals: list[Proposal], state: State, editor: Editor) -> Draft | None:
     """The earlier draft that these very edits made from the base, if there is one."""
+    path_of = partial(_path_of, editor, state["background"]["path"])
     try:
-        apply_proposals(editor, proposals, partial(_path_of, editor, state["background"]["path"]))
+        apply_proposals(editor, proposals, path_of, restorer(state, text))
     except Mismatch:
         return None
     draft = draft_of(editor, text)

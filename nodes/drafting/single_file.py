@@ -9,6 +9,8 @@ from indict.nodes.drafting.blank import new_draft
 from indict.nodes.drafting.files import editor_of, main_path
 from indict.nodes.drafting.project import draft_of
 from indict.nodes.drafting.proposals import apply_proposals
+from indict.nodes.drafting.untouched import restorer
+from indict.nodes.drafting.versions import users_version
 from indict.nodes.rules.reading import under_revision
 from indict.nodes.runtime.services import Services
 from indict.schema.project import Edit
@@ -43,12 +45,22 @@ def read_file_draft(text: str, state: State, services: Services) -> Draft:
         return new_draft(None, text)
     if request["code_before"]:
         return new_draft(continuation(request["code_before"], block.code), text)
+    whole = _restored(block.code, text, parent, state)
     if state["background"]["is_fixing"]:
-        return new_draft(block.code, text)
+        return new_draft(whole, text)
     own = (path for path, code in files.items() if code.strip() == block.code.strip())
     main = next(own, main_path(state, parent))
     earlier = {edit["path"]: edit["new"] or "" for edit in (parent and parent["edits"]) or []}
-    return _of_files(text, main, earlier | files | {main: block.code})
+    return _of_files(text, main, earlier | files | {main: whole})
+
+
+def _restored(code: str, reply: str, parent: Draft | None, state: State) -> str:
+    """The actor's whole file, with the lines that it only copied as the user had them."""
+    if (users := users_version(state)) is None:
+        return code
+    olds = [users if isinstance(users, str) else users["code"], parent and parent["code"]]
+    restore = restorer(state, reply)
+    return restore(main_path(state), [old or "" for old in olds], code).rstrip("\n")
 
 
 def _parent(state: State) -> Draft | None:
@@ -73,7 +85,9 @@ def _revised(
     editor, main = editor_of(state, services, parent), main_path(state, parent)
     if parent["edits"] is None:
         proposals = [proposal for proposal in proposals if proposal.kind != "file"]
-    apply_proposals(editor, proposals, partial(_path_of, editor, main, state))
+    apply_proposals(
+        editor, proposals, partial(_path_of, editor, main, state), restorer(state, text)
+    )
     paths = dict.fromkeys([main, *(edit["path"] for edit in editor.edits)])
     files = {path: code for path in paths if (code := editor.text(path)) is not None}
     if main not in files:

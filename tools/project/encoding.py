@@ -1,10 +1,10 @@
 """Saving text the way its file was saved: the same encoding, mark and line endings."""
 
-import difflib
 import re
 
 from indict.schema.errors import InputError
 from indict.schema.text import decode
+from indict.tools.project.alignment import same_lines
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 
@@ -18,10 +18,8 @@ def encode_like(original: bytes, text: str, name: str) -> bytes:
     new = text.split("\n")
     endings = [saved.newline] * len(new)
     if len({ending for _, ending in old} - {""}) > 1:
-        matcher = difflib.SequenceMatcher(None, [line for line, _ in old], new)
-        for old_start, new_start, size in matcher.get_matching_blocks():
-            for offset in range(size):
-                endings[new_start + offset] = old[old_start + offset][1] or saved.newline
+        for at, old_at in same_lines([line for line, _ in old], new).items():
+            endings[at] = old[old_at][1] or saved.newline
     endings[-1] = ""
     joined = "".join(line + ending for line, ending in zip(new, endings, strict=True))
     try:

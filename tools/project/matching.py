@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from indict.schema.text import fenced
+from indict.tools.project.alignment import same_lines
 
 _MOST_SHOWN = 30
 _USUAL_INDENT = 4
@@ -33,7 +34,10 @@ def find_match(text: str, search: list[str], replace: list[str]) -> Match:
                 raise _ambiguous([start + 1 for start in starts])
             if starts:
                 actual = lines[starts[0] : starts[0] + len(wanted)]
+                copied = same_lines(wanted, new)
                 new = _reindented(wanted, actual, new) if key is str.strip else new
+                # A line that the edit only repeats stays as the file has it.
+                new = [actual[copied[at]] if at in copied else x for at, x in enumerate(new)]
                 ending = "\n" if starts[0] + len(wanted) < len(lines) else ""
                 old = "\n".join(actual) + ending
                 return Match(starts[0] + 1, old, "\n".join(new) + ending if new else "")
