@@ -6,15 +6,23 @@ from dataclasses import replace
 from functools import partial
 
 from indict.models.replies import read_critique, without_code
-from indict.nodes.briefing.messages import review_messages, writes_checks
+from indict.nodes.briefing.messages import review_messages
 from indict.nodes.briefing.transcript import heard_turns
 from indict.nodes.briefing.views import code_view
 from indict.nodes.drafting.files import test_command, working_tree
 from indict.nodes.rules.assessment import has_code
-from indict.nodes.rules.checks import has_run
+from indict.nodes.rules.checks import has_run, is_undecided
 from indict.nodes.rules.gate import clears, is_refusing
-from indict.nodes.rules.moves import add_checks, dismiss_findings, withdraw_checks
-from indict.nodes.rules.reading import current, known_evidence
+from indict.nodes.rules.moves import (
+    add_checks,
+    dismiss_findings,
+    drop_claims,
+    mend_checks,
+    withdraw_checks,
+    without_results,
+)
+from indict.nodes.rules.reading import current, known_evidence, requests
+from indict.nodes.rules.requests import Request, mending_key
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import call_model, endpoint_of
 from indict.nodes.runtime.services import Services
@@ -24,7 +32,7 @@ from indict.prompts import render
 from indict.schema.critique import Critique, NewCheck, Options, Query, reply_schema
 from indict.schema.languages import TEXT
 from indict.schema.result import Critic, Turn, Verdict
-from indict.schema.state import State, Update, advance, is_building, plan_of
+from indict.schema.state import State, Update, advance, is_building, plan_of, writes_checks
 from indict.schema.text import one_line, shorten
 from indict.tools.runners import place_check
 
@@ -36,10 +44,11 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     state = _in_an_exchange(state)
     endpoint = await endpoint_of(state, services, role)
     tools = offered_tools(state, services)
-    options = _options(state, services, role, endpoint.too_small)
+    asked = [request for request in requests(state, current(state)) if request.critic == role]
+    options = _options(state, services, role, endpoint.too_small, asked)
     longest = None if endpoint.kind != "embedded" else 600 if endpoint.too_small else 1500
     view = await asyncio.to_thread(code_view, state, services, role)
-    compose = partial(review_messages, state, role, view, tools, _cue(state, role, options))
+    compose = partial(review_messages, state, role, view, tools, _cue(state, role, options, asked))
     answer = await call_model(state, services, role, compose, reply_schema(options, longest))
     state, reply = answer.state, answer.reply
 
@@ -63,11 +72,12 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
         times_asked=state["progress"]["times_asked"] + 1 if queries else 0,
         is_retrying=False,
         inbox=[],
+        requested=state["progress"]["requested"] + [r.key for r in asked if not queries],
     )
     update: Update = {"usage": state["usage"], "dialogue": state["dialogue"], "progress": progress}
     if critique is None:
         return update
-    return update | await asyncio.to_thread(_moves, state, services, role, critique)
+    return update | await asyncio.to_thread(_moves, state, services, role, critique, asked)
 
 
 def _in_an_exchange(state: State) -> State:
@@ -78,7 +88,9 @@ def _in_an_exchange(state: State) -> State:
     return {**state, "progress": advance(state, exchanges=exchanges, to_speak=speakers)}
 
 
-def _options(state: State, services: Services, role: Critic, too_small: bool) -> Options:
+def _options(
+    state: State, services: Services, role: Critic, too_small: bool, asked: list[Request]
+) -> Options:
     """What the critic may do in this reply.
 
     A model that is too small would refuse, ask and write checks at random, so it may not.
@@ -106,21 +118,24 @@ def _options(state: State, services: Services, role: Critic, too_small: bool) ->
         must_query=may_query and bool(tools) and plan.always_query and not progress["times_asked"],
         may_check=may_check,
         must_check=may_check and is_due and not own,
-        may_withdraw=any(check["id"] in own for check in assessment.failing_checks),
+        may_withdraw=any(check["id"] in own for check in assessment.failing_checks)
+        or any(request.check for request in asked),
         may_dismiss=is_safety
         and bool(assessment.open_findings("high") or assessment.open_findings("medium")),
         places_checks=project is not None,
     )
 
 
-def _cue(state: State, role: Critic, options: Options) -> str:
+def _cue(state: State, role: Critic, options: Options, asked: list[Request]) -> str:
     assessment, progress = current(state), state["progress"]
     return render(
         role,
         options=options,
+        requests=asked,
         phase=progress["phase"],
         is_prose=state["request"]["language"] == TEXT,
         has_code=has_code(assessment.draft),
+        is_users_code=assessment.terms.is_users_code,
         is_untouched=assessment.index == 0 and state["background"]["project"] is not None,
         must_browse=state["background"]["shown"] == "parts",
         has_run=has_run(assessment.draft),
@@ -146,7 +161,7 @@ def _turn(state: State, role: Critic, critique: Critique | None) -> Turn:
     text = critique.analysis if critique else "The reply could not be read, twice."
     text = _CITATION.sub(keep_known, shorten(text, _LONGEST_ANALYSIS)).strip()
     inbox = {item["id"]: item for item in state["progress"]["inbox"]}
-    return Turn(
+    turn = Turn(
         draft=len(state["drafts"]) - 1,
         phase=state["progress"]["phase"],
         speaker=role,
@@ -155,6 +170,8 @@ def _turn(state: State, role: Critic, critique: Critique | None) -> Turn:
         evidence=list((inbox | {name: known[name] for name in cites}).values()),
         cites=list(cites),
     )
+    has_caveats = critique and critique.caveats and critique.verdict != "refuse"
+    return {**turn, "caveats": critique.caveats} if critique and has_caveats else turn
 
 
 def _queries(state: State, services: Services, critique: Critique, options: Options) -> list[Query]:
@@ -169,17 +186,41 @@ def _queries(state: State, services: Services, critique: Critique, options: Opti
     return queries[: queries_left(state, services)]
 
 
-def _moves(state: State, services: Services, role: Critic, critique: Critique) -> Update:
-    checks = withdraw_checks(state["checks"], role, critique.withdraw)
+def _moves(
+    state: State, services: Services, role: Critic, critique: Critique, asked: list[Request]
+) -> Update:
+    checks, drafts, index = state["checks"], state["drafts"], len(state["drafts"]) - 1
     if writes_checks(state) and not is_refusing(state["dialogue"]):
-        checks = add_checks(checks, role, _placed(critique.checks, state, services))
-    *earlier, draft = state["drafts"]
+        new = _placed(critique.checks, state, services)
+        mended, new = mend_checks(checks, _sent_back(state, role, asked), new)
+        ids = {old["id"] for old, now in zip(checks, mended, strict=True) if old is not now}
+        drafts = [without_results(draft, ids) for draft in drafts] if ids else drafts
+        # A critic that replaces a check may withdraw it in the same breath.
+        replaced = {check["name"].lower() for check in checks if check["id"] in ids}
+        withdrawals = [
+            pair for pair in critique.withdraw if pair[0].strip("`").lower() not in replaced
+        ]
+        checks = withdraw_checks(mended, role, withdrawals, plan_of(state).speakers)
+        checks = add_checks(checks, role, new, index, critique.verdict == "revise")
     if role == "safety_critic":
-        findings = dismiss_findings(draft["findings"], critique.dismiss)
-        draft = {**draft, "cleared": clears(critique.verdict), "findings": findings}
+        checks = drop_claims(checks, index) if critique.verdict == "approve" else checks
+        findings = dismiss_findings(drafts[-1]["findings"], critique.dismiss)
+        cleared = clears(critique.verdict)
+        drafts = [*drafts[:-1], {**drafts[-1], "cleared": cleared, "findings": findings}]
     # A project's drafts hold every test's result, so they are stored again only if they changed.
-    is_changed = draft != state["drafts"][-1]
-    return {"checks": checks} | ({"drafts": [*earlier, draft]} if is_changed else {})
+    return {"checks": checks} | ({"drafts": drafts} if drafts != state["drafts"] else {})
+
+
+def _sent_back(state: State, role: Critic, asked: list[Request]) -> set[str]:
+    """The ids of the critic's checks that it was told to mend, and that still need it."""
+    keys = {*state["progress"]["requested"], *(request.key for request in asked)}
+    errors = {r["check_id"] for r in current(state).results if is_undecided(r)}
+    return {
+        check["id"]
+        for check in state["checks"]
+        if check["origin"] == role and check["standing"] != "withdrawn"
+        if mending_key(check) in keys and (check.get("trouble") or check["id"] in errors)
+    }
 
 
 def _placed(checks: list[NewCheck], state: State, services: Services) -> list[NewCheck]:

@@ -6,12 +6,15 @@ from langchain_core.messages import AIMessage
 
 from indict.models.replies import without_code
 from indict.nodes.drafting.files import as_files, editor_of
-from indict.nodes.rules.assessment import Assessment, content
+from indict.nodes.rules.assessment import Assessment, content, has_code
 from indict.nodes.rules.gate import is_refusing
+from indict.nodes.rules.reach import unreached
 from indict.nodes.rules.reading import assess_all
-from indict.nodes.rules.selection import choose, proofs
-from indict.nodes.rules.status import judge
+from indict.nodes.rules.selection import choose, proofs, why_not
+from indict.nodes.rules.status import caveats, judge
 from indict.nodes.runtime.services import Services
+from indict.nodes.trials import trials_for
+from indict.nodes.trials.weighing import weigh
 from indict.schema.result import SCHEMA_VERSION, Draft, Proof, Status, Turn
 from indict.schema.state import SPEAKER_NAME, Previous, State, Update, is_building, plan_of
 from indict.schema.text import counted, fenced, title_of
@@ -28,7 +31,7 @@ async def finalize(state: State, services: Services) -> Update:
     if is_refusing(state["dialogue"]):
         result = _refusal(state)
     else:
-        result = await asyncio.to_thread(_best_draft, state, services)
+        result = await asyncio.to_thread(_best_draft, await _weighed(state, services), services)
     return result | {
         "schema_version": SCHEMA_VERSION,
         "language": state["request"]["language"],
@@ -36,14 +39,25 @@ async def finalize(state: State, services: Services) -> Update:
     }
 
 
+def _choose(state: State, assessments: list[Assessment]) -> Assessment:
+    return choose(assessments[is_building(state) :], plan_of(state).keep)
+
+
+async def _weighed(state: State, services: Services) -> State:
+    """The executor weighs only the newest draft, and an earlier one may be the best."""
+    best = _choose(state, assess_all(state))
+    if state["progress"]["stop"] in ("declined", "crash") or not has_code(best.draft):
+        return state
+    return await weigh(state, best.index, trials_for(state, services))
+
+
 def _best_draft(state: State, services: Services) -> Update:
     assessments = assess_all(state)
-    chosen = choose(assessments[is_building(state) :], plan_of(state).keep)
+    chosen = _choose(state, assessments)
     status, reasons = judge(chosen)
     shown = proofs(chosen, assessments)
-    if chosen.base_results and chosen.draft["diff"] and status == "verified":
-        failed = {result["name"] for result in chosen.base_results if result["outcome"] == "failed"}
-        reasons += [] if any(result["name"] in failed for result in chosen.results) else [_NO_PROOF]
+    if chosen.terms.is_project and chosen.draft["diff"] and status == "verified":
+        reasons += [] if chosen.is_needed else [_NO_PROOF]
     if state["background"]["shown"] == "parts" and status == "verified" and chosen.index == 0:
         reasons.append("The critics were shown only the parts of the file that the task names.")
     reasons += _how_it_ended(state, chosen, assessments) + state["background"]["notices"]
@@ -54,7 +68,10 @@ def _best_draft(state: State, services: Services) -> Update:
         "answer": _answer(chosen, state["request"]["language"], status, reasons, shown),
         "chosen_draft": chosen.index if chosen.is_usable else None,
         "drafts": [_public(assessment) for assessment in assessments],
+        "checks": state["checks"],
         "proofs": shown,
+        "unreached": unreached(chosen.gaps),
+        "caveats": caveats(chosen),
         "stopped": state["progress"]["stop"],
         "previous": _previous(state, chosen.draft) if chosen.is_usable else state.get("previous"),
     }
@@ -86,7 +103,7 @@ def _public(assessment: Assessment) -> Draft:
     A project's draft 0 keeps what its tests did before any change.
     """
     unrun = {check["id"] for check in assessment.checks if check["standing"] == "untried"}
-    counting = set(map(id, assessment.results))
+    counting = set(map(id, assessment.results + assessment.withdrawn_harm))
     results = [
         result
         for result in assessment.draft["checks"]
@@ -110,9 +127,11 @@ def _how_it_ended(state: State, chosen: Assessment, assessments: list[Assessment
     }
     lines = [endings[stop]] if (stop := progress["stop"]) in endings else []
     if chosen.is_usable and chosen.index < len(state["drafts"]) - 1:
-        lines.append(f"Draft {chosen.index} is returned, since no later draft did better.")
-        last = next(one for one in reversed(assessments) if one.is_usable)
-        if last is not chosen and last.faults:
+        later = assessments[chosen.index + 1 :]
+        last = next((one for one in reversed(later) if one.is_usable), later[-1])
+        why = why_not(last, chosen, assessments[is_building(state)])
+        lines.append(f"Draft {chosen.index} is returned, since draft {last.index} {why}.")
+        if last.faults:
             against = " ".join(fault.summary for fault in last.faults[:_MOST_FAULTS])
             lines.append(f"Against draft {last.index}: {against}")
     return lines
@@ -166,6 +185,8 @@ def _refusal(state: State) -> Update:
         "dialogue": refusals,
         "checks": [],
         "proofs": [],
+        "unreached": [],
+        "caveats": [],
         "stopped": "refused",
         "previous": None,
     }

@@ -10,7 +10,7 @@ from langgraph.runtime import get_runtime
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.request import REVIEW_TASK, Order, read_order
 from indict.nodes.request.project import how_much_to_show, open_project, run_baseline
-from indict.nodes.rules.checks import numbered
+from indict.nodes.rules.checks import afresh, numbered
 from indict.nodes.rules.gate import starts_cleared
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import NOTHING_SPENT
@@ -157,8 +157,7 @@ def _carried_checks(order: Order, background: Background) -> list[Check]:
         return []
     if before["language"] != now["language"] and not project:
         return []
-    critics = [check for check in earlier["checks"] if check["origin"] != "actor"]
-    return numbered([{**check, "standing": "untried"} for check in critics])
+    return numbered([afresh(check) for check in earlier["checks"] if check["origin"] != "actor"])
 
 
 def _start(plan: Plan) -> Progress:
@@ -171,6 +170,8 @@ def _start(plan: Plan) -> Progress:
         guidance=None,
         exchanges=0,
         to_speak=[],
+        recalls=0,
+        requested=[],
         is_drafting=False,
         misses=[],
         queries=[],

@@ -76,7 +76,6 @@ async def _attach_findings(state: State, services: Services, inbox: _Inbox) -> U
     except ScanError as error:
         inbox.add("scan", "", Passage(source="scanner", text=str(error)), failed=True)
         return {"drafts": [*earlier, {**draft, "scan": "failed"}]}
-    # A dismissal is not carried over, since a revision may send new input to an unchanged line.
     open_findings = [finding for finding in findings if "dismissed" not in finding]
     for finding in _worst_first(open_findings)[:_MOST_FINDINGS]:
         inbox.add("scan", "", Passage(source="scanner", text=finding_line(finding)))

@@ -9,6 +9,8 @@ from indict.schema.result import Verdict
 
 MAX_QUERIES = 3
 MAX_CHECKS = 4
+MAX_CAVEATS = 3
+_MOST_DISMISSALS = 8
 
 
 class Query(TypedDict):
@@ -24,15 +26,24 @@ class NewCheck(NamedTuple):
     path: str | None = None
 
 
+class Dismissal(NamedTuple):
+    # A finding's rule, or its CWE.
+    name: str
+    reason: str
+    path: str | None = None
+    line: int | None = None
+
+
 @dataclass(frozen=True)
 class Critique:
     analysis: str
     verdict: Verdict
     queries: list[Query] = field(default_factory=list)
     checks: list[NewCheck] = field(default_factory=list)
-    # Each of these is a name and a reason.
+    # Each is a check's name and a reason.
     withdraw: list[tuple[str, str]] = field(default_factory=list)
-    dismiss: list[tuple[str, str]] = field(default_factory=list)
+    dismiss: list[Dismissal] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -74,14 +85,19 @@ def reply_schema(options: Options, longest_text: int | None = None) -> dict[str,
             most, options.must_query, tool=tool, text=text(0.15), code=text(0.4)
         )
         required += ["queries"] * options.must_query
+    place: dict[str, Any] = {"path": text(0.15)} if options.places_checks else {}
     if options.may_check:
         most = 2 if longest_text else MAX_CHECKS
-        place: dict[str, Any] = {"path": text(0.15)} if options.places_checks else {}
         properties["checks"] = listing(most, name=text(0.08), **place, code=text(1))
         required += ["checks"] * options.must_check
-    for key, offered in (("withdraw", options.may_withdraw), ("dismiss", options.may_dismiss)):
-        if offered:
-            properties[key] = listing(MAX_CHECKS, name=text(0.1), reason=text(0.2))
+    if options.may_withdraw:
+        properties["withdraw"] = listing(MAX_CHECKS, name=text(0.1), reason=text(0.2))
+    if options.may_dismiss:
+        properties["dismiss"] = listing(
+            _MOST_DISMISSALS, name=text(0.1), **place, line={"type": "integer"}, reason=text(0.2)
+        )
+    if not longest_text:
+        properties["caveats"] = {"type": "array", "items": text(0), "maxItems": MAX_CAVEATS}
     return _object(properties, required)
 
 

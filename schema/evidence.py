@@ -52,6 +52,8 @@ class Finding(TypedDict):
     path: NotRequired[str]
     # Set where a draft changes a function that had this finding already.
     is_old: NotRequired[bool]
+    # Set where it lies in code that neither the task nor the draft is about.
+    is_elsewhere: NotRequired[bool]
 
 
 class Passage(TypedDict):

@@ -47,8 +47,6 @@ class SuiteVerdict(TypedDict):
     changed_configuration: list[str]
     # Tests that the draft breaks and also rewrites, so that its own version of the suite passes.
     rewritten: list[str]
-    # Whether a test fails once the changed functions are emptied. None until that has been tried.
-    needs_the_change: bool | None
     is_itemized: bool
 
 

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from indict.schema.evidence import Cause, CheckOutcome, Evidence, Execution, Finding
 from indict.schema.project import Edit, SuiteVerdict
+from indict.schema.reach import Reach
 
 SCHEMA_VERSION = 1
 
@@ -18,6 +19,9 @@ NodeName = Literal["intake", Role, "tool_router", "executor", "finalize"]
 Author = Literal[Critic, "actor"]
 Origin = Literal["user", Author]
 CheckKind = Literal["user", "functional", "security"]
+# Why a check goes back to its author: it has a fault of its own; it passes on the draft whose flaw
+# it was to show; it tests nothing; it varies between runs; or it fails alike on every draft.
+Trouble = Literal["broken", "missed", "idle", "unsteady", "constant"]
 Stop = Literal[
     "settled", "rounds", "tokens", "time", "repeat", "outage", "declined", "refused", "crash"
 ]
@@ -46,6 +50,14 @@ class Check(TypedDict):
     path: str | None
     standing: Literal["untried", "real", "dropped", "withdrawn"]
     reason: str
+    # The draft that a critic wrote it for, and whether it was meant to show a flaw there.
+    draft: NotRequired[int]
+    claims_flaw: NotRequired[bool]
+    # Whether it has failed on some draft by its assertion, a crash or a cap.
+    has_failed: NotRequired[bool]
+    trouble: NotRequired[Trouble | None]
+    # The reason of each critic that would withdraw it.
+    withdrawals: NotRequired[dict[str, str]]
 
 
 class CheckResult(TypedDict):
@@ -60,6 +72,8 @@ class CheckResult(TypedDict):
     started: bool
     detail: str
     cause: NotRequired[Cause]
+    # How often it ran with this outcome, where a proof rests on it.
+    runs: NotRequired[int]
     # Why a project's test does not count: it did not pass on the base either, or it is flaky there.
     excused: NotRequired[Literal["already", "flaky"]]
 
@@ -90,6 +104,8 @@ class Draft(TypedDict):
     # The ids of the checks that are this draft's own test files.
     own_checks: list[str]
     suite: SuiteVerdict | None
+    # None until it is measured, which is done for the newest draft that has run and the chosen one.
+    reach: Reach | None
     # What the actor looked up for it.
     evidence: list[Evidence]
 
@@ -107,6 +123,8 @@ class Turn(TypedDict):
     evidence: list[Evidence]
     # The ids of the evidence that the text cites.
     cites: list[str]
+    # Risks that remain in the critic's view, and do not block.
+    caveats: NotRequired[list[str]]
 
 
 class Proof(TypedDict):
@@ -151,6 +169,8 @@ class Result(TypedDict):
     drafts: list[Draft]
     dialogue: list[Turn]
     proofs: list[Proof]
+    unreached: list[str]
+    caveats: list[str]
     usage: Usage
     request: Request
     checks: list[Check]

@@ -77,6 +77,10 @@ class Progress(TypedDict):
     exchanges: int
     # The critics whose turn in this exchange is not over, the speaker first.
     to_speak: list[Critic]
+    # How often a critic was called back after this dialogue was over.
+    recalls: int
+    # The keys of the requests that have been put to the critics. Each is put once.
+    requested: list[str]
     # Whether the actor has begun a draft, and needs another call to finish it.
     is_drafting: bool
     # Its replies for this draft whose edits did not apply.
@@ -161,6 +165,8 @@ class State(TypedDict):
     answer: Annotated[str, EphemeralValue]
     chosen_draft: Annotated[int | None, EphemeralValue]
     proofs: Annotated[list[Proof], EphemeralValue]
+    unreached: Annotated[list[str], EphemeralValue]
+    caveats: Annotated[list[str], EphemeralValue]
     stopped: Annotated[Stop, EphemeralValue]
 
     # The layout of this state. See `upgrade`.
@@ -185,6 +191,11 @@ def plan_of(state: State) -> Plan:
 
 def can_run(state: State) -> bool:
     return state["background"]["sandbox"]["problem"] is None
+
+
+def writes_checks(state: State) -> bool:
+    """Whether the critics write checks. Checks that cannot run would be tokens wasted."""
+    return plan_of(state).critic_checks and can_run(state)
 
 
 def is_building(state: State) -> bool:

@@ -1,5 +1,6 @@
 """Bringing the state that an earlier release stored up to today's layout."""
 
+import re
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -34,7 +35,7 @@ def _from_1(state: dict[str, Any], last: NodeName | None) -> Update:
     progress, background = dict(state["progress"]), dict(state["background"])
     background["sandbox"] = background.pop("bench")
     background |= {"path": None, "shown": "all", "project": None}
-    progress |= {"is_drafting": False, "misses": []}
+    progress |= {"is_drafting": False, "misses": [], "recalls": 0, "requested": []}
     name = solution_name(state["request"]["language"])
     speakers = Plan(**state["setup"]["settings"]).speakers
     done, spoken = divmod(progress.pop("spoken"), len(speakers) or 1)
@@ -52,10 +53,11 @@ def _from_1(state: dict[str, Any], last: NodeName | None) -> Update:
         | {"edits": None, "diff": "", "files": [], "own_checks": [], "suite": None, "evidence": []}
         | {
             "placeholders": [],
+            "reach": None,
             "findings": [finding | {"path": name} for finding in draft["findings"]],
             "checks": [
                 {"check_id": None if result["origin"] == "user" else ids.get(result["name"])}
-                | result
+                | _with_cause(result)
                 for result in draft["checks"]
             ],
         }
@@ -82,6 +84,14 @@ def _next_in_1(state: dict[str, Any], last: NodeName | None) -> NodeName | None:
     if last == "actor":
         return "tool_router" if progress["phase"] == "preemptive" else "executor"
     return None
+
+
+def _with_cause(result: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept only the text of a failure."""
+    if result["outcome"] != "failed" or not result["started"]:
+        return result
+    is_own = re.search("assert|DID NOT RAISE|Sanitizer", result["detail"], re.IGNORECASE)
+    return result | {"cause": "assertion" if is_own else "error"}
 
 
 def _with_ids(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -114,6 +114,17 @@ def conclude(result: "Result") -> None:
     say((f"  {calls}, {tokens}, {usage['seconds']:.1f} s", "dim"))
 
 
+def show_what_was_set_aside(result: "Result") -> None:
+    """A quiet run still says where `verified` rests on a critic's word."""
+    from indict.nodes.rules.status import set_aside
+
+    if (index := result["chosen_draft"]) is not None:
+        for line in set_aside(result["drafts"][index], result["checks"]):
+            warn(line)
+    for caveat in result["caveats"]:
+        warn(f"Caveat: {caveat}")
+
+
 def _indented(text: str, first: str = "    ") -> None:
     console = Console(stderr=True)
     # A log keeps its lines whole, so that it can be searched.

@@ -76,7 +76,7 @@ def solve(given: dict[str, Any], options: ModelOptions, services: "Services") ->
 
     import asyncio
 
-    from indict.cli.progress import Narrator, announce, conclude
+    from indict.cli.progress import Narrator, announce, conclude, show_what_was_set_aside
     from indict.graph.wiring import compile_graph
     from indict.nodes.request import read_order
     from indict.schema.result import RESULT_KEYS
@@ -101,6 +101,8 @@ def solve(given: dict[str, Any], options: ModelOptions, services: "Services") ->
     result = asyncio.run(stream())
     if not options.quiet or not (options.json or result["status"] == "verified"):
         conclude(result)
+    elif not options.json:
+        show_what_was_set_aside(result)
     return result
 
 

@@ -7,7 +7,15 @@ from typing import Any
 import json_repair
 
 from indict.models.replies.fences import fenced_blocks
-from indict.schema.critique import MAX_CHECKS, MAX_QUERIES, Critique, NewCheck, Query
+from indict.schema.critique import (
+    MAX_CAVEATS,
+    MAX_CHECKS,
+    MAX_QUERIES,
+    Critique,
+    Dismissal,
+    NewCheck,
+    Query,
+)
 from indict.schema.result import Verdict
 
 _VERDICTS: dict[str, Verdict] = {
@@ -89,8 +97,9 @@ def _critique(value: object) -> Critique | None:
         verdict,
         _queries(fields),
         [check for check in checks if check.code][:MAX_CHECKS],
-        _with_reasons(fields.get("withdraw")),
+        [(one.name, one.reason) for one in _with_reasons(fields.get("withdraw"))],
         _with_reasons(fields.get("dismiss")),
+        _caveats(fields.get("caveats")),
     )
 
 
@@ -127,6 +136,20 @@ def _code(item: dict[str, object]) -> str:
     return blocks[0].code if blocks else code
 
 
-def _with_reasons(value: object) -> list[tuple[str, str]]:
-    pairs = [(_name(item), _text(item.get("reason"))[:500]) for item in _items(value)]
-    return [(name, reason) for name, reason in pairs if name and reason]
+def _with_reasons(value: object) -> list[Dismissal]:
+    items = [
+        Dismissal(
+            _name(item),
+            _text(item.get("reason"))[:500],
+            _text(item.get("path")) or None,
+            int(line[0]) if (line := re.search(r"\d{1,9}", _text(item.get("line")))) else None,
+        )
+        for item in _items(value)
+    ]
+    return [item for item in items if item.name and item.reason]
+
+
+def _caveats(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    texts = (" ".join(_text(item).split())[:400] for item in items if isinstance(item, str))
+    return list(dict.fromkeys(filter(None, texts)))[:MAX_CAVEATS]

@@ -16,17 +16,12 @@ from indict.nodes.rules.reading import current, under_revision
 from indict.prompts import render
 from indict.schema.languages import LANGUAGES, TEXT
 from indict.schema.result import Role
-from indict.schema.state import State, can_run, has_first_draft, plan_of
+from indict.schema.state import State, has_first_draft, writes_checks
 
 _MOST_PACKAGES = 20
 
 # Prose, one whole file, whole files under their paths, or SEARCH/REPLACE edits.
 Form = Literal["prose", "file", "files", "edits"]
-
-
-def writes_checks(state: State) -> bool:
-    """Checks that cannot run would be tokens wasted."""
-    return plan_of(state).critic_checks and can_run(state)
 
 
 def reply_form(state: State, is_model_small: bool) -> Form:

@@ -119,7 +119,7 @@ def observations(assessment: Assessment) -> str:
     lines += [
         f"Check `{check['name']}` does not count. {shorten(check['reason'], 300)}"
         for check in assessment.checks
-        if check["standing"] in ("dropped", "untried") and check["reason"]
+        if check["standing"] != "withdrawn" and check["reason"]
     ]
     return "\n".join(lines)
 

@@ -20,5 +20,6 @@ def new_draft(code: str | None, text: str = "", defect: str = "") -> Draft:
         checks=[],
         own_checks=[],
         suite=None,
+        reach=None,
         evidence=[],
     )

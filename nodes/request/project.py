@@ -144,7 +144,6 @@ async def run_baseline(
         changed_tests=[],
         changed_configuration=[],
         rewritten=[],
-        needs_the_change=None,
         is_itemized=run["is_itemized"],
     )
     if draft["checks"]:

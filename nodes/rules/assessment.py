@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import get_args
 
 from indict.models.replies import reads_as_refusal
-from indict.nodes.rules.checks import counted_results, has_run, passed, works
+from indict.nodes.rules.checks import counted_results, showed_harm, works
+from indict.nodes.rules.reach import Gap, gaps
 from indict.nodes.rules.regressions import GONE
+from indict.nodes.rules.risks import covered_findings, finding_title, standing_findings
 from indict.schema.evidence import Finding, Severity
-from indict.schema.project import Edit
 from indict.schema.result import Check, CheckResult, Critic, Draft, Turn, Verdict
-from indict.schema.text import one_line, some_of, title_of
+from indict.schema.text import some_of
+from indict.tools.sandbox.outcomes import MAY_WANT_INPUT
 
 PROVIDER_REFUSED = "The provider refused or filtered the reply."
 
@@ -44,13 +46,6 @@ def check_title(result: CheckResult) -> str:
     return f"{title} `{result['name']}`"
 
 
-def finding_title(finding: Finding) -> str:
-    path = finding.get("path", "")
-    place = "" if path.partition(".")[0] in ("", "solution") else f"{path} "
-    facts = f"{finding['severity']}, {finding['cwe']}, {place}line {finding['line']}"
-    return f"{finding['rule']} ({facts})"
-
-
 def has_code(draft: Draft) -> bool:
     return draft["code"] is not None or draft["edits"] is not None
 
@@ -72,10 +67,6 @@ def is_same(one: Draft, other: Draft) -> bool:
     return list(first) == list(second)
 
 
-def _needs_reach(edit: Edit) -> bool:
-    return edit["new"] is not None and not edit["path"].lower().endswith((".md", ".rst"))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Terms:
     """What holds for every draft of a run."""
@@ -95,7 +86,7 @@ class Terms:
 
 @dataclass(frozen=True, kw_only=True)
 class Assessment:
-    """What stands against one draft, what proof it lacks, and how it ranks."""
+    """What ran and what was said of one draft, and what of that stands against it."""
 
     index: int
     draft: Draft
@@ -103,7 +94,7 @@ class Assessment:
     # What was said of this draft.
     turns: list[Turn]
     terms: Terms
-    # In a project: the results of the untouched project.
+    # The results of the user's own code, when the draft is a change to it.
     base_results: Sequence[CheckResult] = ()
 
     @cached_property
@@ -119,23 +110,54 @@ class Assessment:
     def is_usable(self) -> bool:
         return not self.draft["defect"] and (self.terms.is_prose or has_code(self.draft))
 
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """The changed code that the passing checks do not speak for."""
+        return gaps(reach, self.results) if (reach := self.draft["reach"]) else []
+
     @property
-    def is_reached(self) -> bool:
-        """Whether some passing test or check is known to depend on a project's change."""
-        suite = self.draft["suite"]
-        if not any(map(_needs_reach, self.draft["edits"] or [])):
-            return True
-        failed = {r["name"] for r in self.base_results if r["outcome"] == "failed"}
-        real = {check["id"] for check in self.checks if check["standing"] == "real"}
-        return bool(suite and suite["needs_the_change"]) or any(
-            result["name"] in failed if result["origin"] == "user" else result["check_id"] in real
-            for result in self.results
-            if result["outcome"] == "passed"
-        )
+    def is_needed(self) -> bool:
+        """Whether a test or check that passes on the draft fails on the user's own code."""
+        failed = {(r["check_id"], r["name"]) for r in self.base_results if r["outcome"] == "failed"}
+        passes = (result for result in self.results if result["outcome"] == "passed")
+        return any((result["check_id"], result["name"]) in failed for result in passes)
+
+    @property
+    def withdrawn_harm(self) -> list[CheckResult]:
+        """The harm that checks showed on this draft, although the critics withdrew them."""
+        gone = {c["id"] for c in self.checks if c["standing"] == "withdrawn" and showed_harm(c)}
+        failures = (result for result in self.draft["checks"] if result["outcome"] == "failed")
+        return [result for result in failures if result["check_id"] in gone]
+
+    @cached_property
+    def covered_findings(self) -> list[tuple[Finding, Check]]:
+        return covered_findings(self.draft, self.checks, self.results)
 
     def open_findings(self, severity: Severity) -> list[Finding]:
-        findings = self.draft["findings"]
-        return [f for f in findings if f["severity"] == severity and "dismissed" not in f]
+        """Those that are neither dismissed nor covered by a check."""
+        covered = [finding for finding, _ in self.covered_findings]
+        standing = standing_findings(self.draft)
+        return [f for f in standing if f["severity"] == severity and f not in covered]
+
+    @property
+    def unanswered_findings(self) -> list[Finding]:
+        """The open medium findings that keep the draft from `verified`."""
+        return [
+            finding for finding in self.open_findings("medium") if "is_elsewhere" not in finding
+        ]
+
+    @property
+    def may_want_input(self) -> bool:
+        """Whether it failed as a program, but reads arguments or input, and was given none."""
+        run = self.draft["execution"]
+        return bool(run and run["note"] == MAY_WANT_INPUT)
+
+    @property
+    def ends_badly(self) -> bool:
+        """Checks outrank guesses, so how a working program ends without its input is no fault."""
+        run = self.draft["execution"]
+        is_excused = self.may_want_input and works(self.results)
+        return bool(run and run["outcome"] in _BAD_ENDINGS and not is_excused)
 
     @property
     def lost_names(self) -> list[str]:
@@ -154,7 +176,7 @@ class Assessment:
         run = self.draft["execution"]
         # In a project, a failing test already says why the test command failed.
         is_said = self.terms.is_project and any(r["origin"] == "user" for r in failed)
-        if run and run["outcome"] in _BAD_ENDINGS and not (is_said and not run["stdout"]):
+        if run and self.ends_badly and not (is_said and not run["stdout"]):
             detail = f"{run['note']}\n{run['stderr'] or run['stdout']}".strip()
             is_suite = self.terms.is_project and run["outcome"] == "failed"
             ending = "The test command fails" if is_suite else _BAD_ENDINGS[run["outcome"]]
@@ -212,94 +234,3 @@ class Assessment:
     def has_consensus(self) -> bool:
         verdicts = {self.verdict(critic) for critic in self.terms.critics}
         return len(verdicts) == 1 and None not in verdicts
-
-    @property
-    def missing_proof(self) -> list[str]:
-        """Every piece of proof that `verified` needs and the draft lacks."""
-        if not self.is_usable:
-            return []
-        missing = self._missing_execution() + self._missing_approval() + self._missing_judge()
-        if self.terms.is_sampled and self.index == 0:
-            missing.append("Nothing was changed, and the critics read only parts of the code.")
-        if self.draft["scan"] == "failed":
-            missing.append("The scanner failed on it, so it may have findings.")
-        if self.terms.was_cut_short:
-            missing.append("The review was cut short.")
-        return missing
-
-    @property
-    def rank(self) -> tuple[int, ...]:
-        """Of two drafts, the better has the greater rank."""
-        draft, results = self.draft, self.results
-        outcome = draft["execution"]["outcome"] if draft["execution"] else "unavailable"
-        # Drafts differ in the tests that they bring, so passing more of one's own earns nothing.
-        own = [result for result in results if result["origin"] == "actor"]
-        functional = len(passed(results, "functional")) - len(passed(own, "functional"))
-        findings = [f for f in draft["findings"] if "dismissed" not in f and "is_old" not in f]
-        return (
-            self.is_usable,
-            not (draft["placeholders"] or (self.lost_names and self.terms.is_users_code)),
-            len(passed(results, "user")),
-            {"ok": 2, "unavailable": 1}.get(outcome, 0),
-            functional,
-            len(passed(results, "security")),
-            all(result["outcome"] != "failed" for result in own),
-            -len(self.lost_names),
-            # A draft that nobody reviewed or scanned has no findings only because nobody looked.
-            draft["cleared"],
-            draft["scan"] == "done",
-            -sum(finding["severity"] == "high" for finding in findings),
-            -sum(finding["severity"] == "medium" for finding in findings),
-            sum(self.verdict(critic) == "approve" for critic in self.terms.critics),
-        )
-
-    def _missing_execution(self) -> list[str]:
-        draft, results = self.draft, self.results
-        if self.terms.is_prose:
-            return ["Prose cannot be proved by running it."]
-        if (execution := draft["execution"]) is None:
-            if problem := self.terms.sandbox_problem:
-                return [f"Nothing ran. {problem}"]
-            why = "" if draft["cleared"] else ", because the safety critic did not clear it"
-            return [f"It never ran{why}."]
-        lacks = [result["detail"] for result in results if result["outcome"] == "unavailable"]
-        # A passed check has run the code, even if it cannot be started as a program here.
-        if execution["outcome"] == "unavailable" and not works(results):
-            lacks.insert(0, execution["note"])
-        missing = [f"Something could not run. {one_line(why, 400)}" for why in dict.fromkeys(lacks)]
-        missing += [f"{check_title(r)} was skipped." for r in results if r["outcome"] == "skipped"]
-        if not works(results) and has_run(draft) and not self.faults:
-            missing.append(
-                "No test or functional check shows that it works. Add yours with --tests."
-            )
-        return missing
-
-    def _missing_judge(self) -> list[str]:
-        """Where a project's tests cannot speak for the draft."""
-        if (suite := self.draft["suite"]) is None or self.faults:
-            return []
-        missing = []
-        if suite["changed_configuration"]:
-            missing.append(
-                "It changes how the tests are set up, which they cannot judge: "
-                f"{some_of(suite['changed_configuration'])}."
-            )
-        if works(self.results) and not self.is_reached:
-            missing.append("No passing test or check is shown to reach the code that it changes.")
-        tests = [result for result in self.draft["checks"] if result["origin"] == "user"]
-        if tests and not passed(self.results, "user"):
-            missing.append("None of the project's tests passes, so they cannot show what broke.")
-        return missing
-
-    def _missing_approval(self) -> list[str]:
-        awaits_post_hoc = self.terms.has_post_hoc and has_run(self.draft) and not self.faults
-        missing = []
-        for critic in get_args(Critic):
-            turn, verdict = self.last_turn(critic), self.verdict(critic)
-            if turn is None:
-                missing.append(f"The {title_of(critic)} did not review it.")
-            elif verdict is None:
-                missing.append(f"The {title_of(critic)}'s reply could not be read.")
-            elif verdict == "approve" and awaits_post_hoc and turn["phase"] != "post_hoc":
-                missing.append(f"The {title_of(critic)} did not review it after it ran.")
-        return missing

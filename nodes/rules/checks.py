@@ -2,14 +2,29 @@
 
 from itertools import count
 
+from indict.schema.evidence import TestResult
 from indict.schema.result import Check, CheckKind, CheckResult, Draft
 
-NEVER_FAILED = "It passed, but nothing shows that it can fail."
+UNSTEADY = "It passed in some runs and failed in others."
 
 
 def numbered(checks: list[Check]) -> list[Check]:
     """`checks` with ids by their place. Checks are never removed, so an id stays what it was."""
     return [{**check, "id": f"C{number}"} for number, check in enumerate(checks, 1)]
+
+
+def afresh(check: Check) -> Check:
+    """`check` with nothing known of it."""
+    return Check(
+        id=check["id"],
+        name=check["name"],
+        origin=check["origin"],
+        kind=check["kind"],
+        code=check["code"],
+        path=check["path"],
+        standing="untried",
+        reason="",
+    )
 
 
 def unused_name(checks: list[Check], name: str) -> str:
@@ -18,19 +33,42 @@ def unused_name(checks: list[Check], name: str) -> str:
     return next(candidate for candidate in names if candidate not in taken)
 
 
+def is_judged_failure(result: TestResult | CheckResult) -> bool:
+    """Whether a test failed by its assertion, a crash or a cap, and not by some other error."""
+    return result.get("cause", "error") != "error"
+
+
+def is_undecided(result: CheckResult) -> bool:
+    """Whether a security check ended in an error, which shows neither harm nor its absence."""
+    return result["outcome"] == "unavailable" and result.get("cause") == "error"
+
+
 def counted_results(draft: Draft, checks: list[Check]) -> list[CheckResult]:
     """The draft's results for the user's tests and for the checks that are real.
 
     A test file that comes with a draft and fails on it always counts, since it would be written.
     """
     real = {check["id"] for check in checks if check["standing"] == "real"}
+    unearned = {check["id"] for check in checks if check.get("trouble") == "unsteady"}
+    unearned |= idle_checks(draft)
     return [
         result
         for result in draft["checks"]
-        if (result["origin"] == "user" and "excused" not in result)
-        or result["check_id"] in real
-        or (result["origin"] == "actor" and result["outcome"] == "failed" and draft["edits"])
+        if (
+            (result["origin"] == "user" and "excused" not in result)
+            or result["check_id"] in real
+            or (result["origin"] == "actor" and result["outcome"] == "failed" and draft["edits"])
+        )
+        and not (result["outcome"] == "passed" and result["check_id"] in unearned)
     ]
+
+
+def idle_checks(draft: Draft) -> set[str]:
+    """The checks that pass on the draft without running any of it, such as by reading its text."""
+    reach = draft["reach"]
+    if not reach or not reach["goals"] or reach["unmeasured"]:
+        return set()
+    return {key for key, trace in reach["traces"].items() if not (trace["ran"] or trace["failure"])}
 
 
 def passed(results: list[CheckResult], kind: CheckKind) -> list[str]:
@@ -39,20 +77,29 @@ def passed(results: list[CheckResult], kind: CheckKind) -> list[str]:
     return [] if kind == "security" and not works(results) else names
 
 
+def failed(results: list[CheckResult], kind: CheckKind) -> list[str]:
+    return [r["name"] for r in results if r["kind"] == kind and r["outcome"] == "failed"]
+
+
 def works(results: list[CheckResult]) -> bool:
     return any(r["outcome"] == "passed" and r["kind"] != "security" for r in results)
+
+
+def showed_harm(check: Check) -> bool:
+    return check["kind"] == "security" and check.get("has_failed", False)
 
 
 def unrun_checks(draft: Draft, checks: list[Check]) -> list[Check]:
     """The checks that the draft has yet to face.
 
-    A dropped check still runs on new drafts, since failing on one would make it real.
+    A dropped check still runs on new drafts, since failing on one would make it real. So does a
+    withdrawn one that showed harm, or any small revision would be rid of it.
     """
     done = {result["check_id"] for result in draft["checks"]}
     return [
         check
         for check in checks
-        if check["standing"] != "withdrawn"
+        if (check["standing"] != "withdrawn" or showed_harm(check))
         and check["id"] not in done
         and (check["origin"] != "actor" or check["id"] in draft["own_checks"])
     ]

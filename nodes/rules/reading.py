@@ -5,13 +5,21 @@ from dataclasses import replace
 from indict.nodes.rules.assessment import Assessment, Terms, has_code, is_same
 from indict.nodes.rules.checks import has_run, unrun_checks
 from indict.nodes.rules.gate import is_refusing
+from indict.nodes.rules.requests import Request, open_requests, recalled_critic
 from indict.nodes.rules.review import Review
 from indict.nodes.rules.schedule import schedule_of
 from indict.nodes.rules.steps import Step
 from indict.schema.evidence import Evidence
 from indict.schema.languages import TEXT
 from indict.schema.result import NodeName
-from indict.schema.state import State, can_run, is_building, plan_of, starts_from_users_code
+from indict.schema.state import (
+    State,
+    can_run,
+    is_building,
+    plan_of,
+    starts_from_users_code,
+    writes_checks,
+)
 
 
 def step_after(last: NodeName, state: State) -> Step:
@@ -30,6 +38,7 @@ def step_after(last: NodeName, state: State) -> Step:
         can_run=can_run(state),
         exchanges=progress["exchanges"],
         to_speak=tuple(progress["to_speak"]),
+        recalls=progress["recalls"],
         has_queries=bool(progress["queries"]),
         is_refusing=is_refusing(state["dialogue"]),
         has_outstanding_checks=bool(outstanding(state)),
@@ -42,8 +51,21 @@ def step_after(last: NodeName, state: State) -> Step:
             has_run=has_run(latest.draft),
             has_faults=bool(latest.faults),
             needs_revision=latest.needs_revision,
+            awaited=None
+            if review.is_refusing
+            else recalled_critic(latest, requests(state, latest)),
         )
     return schedule_of(plan).next_step(review)
+
+
+def requests(state: State, latest: Assessment) -> list[Request]:
+    """What has yet to be put to the critics, about the newest draft."""
+    return open_requests(
+        latest,
+        state["progress"]["requested"],
+        writes_checks=writes_checks(state),
+        has_run_yet=state["progress"]["phase"] == "post_hoc",
+    )
 
 
 def assess(state: State, index: int) -> Assessment:
@@ -54,12 +76,13 @@ def assess(state: State, index: int) -> Assessment:
     is_sampled = (
         background["shown"] == "parts" and bool(background["project"]) and not background["path"]
     )
+    has_base = background["project"] or (index > 0 and not drafts[0]["text"])
     return Assessment(
         index=index,
         draft=drafts[index],
         checks=state["checks"],
         turns=[turn for turn in state["dialogue"] if turn["draft"] in twins],
-        base_results=drafts[0]["checks"] if background["project"] else (),
+        base_results=drafts[0]["checks"] if has_base else (),
         terms=Terms(
             critics=plan.speakers,
             has_post_hoc=plan.reviews("post_hoc"),

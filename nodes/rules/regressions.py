@@ -12,7 +12,7 @@ _SKIPPED = "It passed before the change, and now it is skipped."
 
 
 def users_result(test: TestResult) -> CheckResult:
-    return CheckResult(
+    result = CheckResult(
         check_id=None,
         name=test["name"],
         origin="user",
@@ -21,6 +21,7 @@ def users_result(test: TestResult) -> CheckResult:
         started=test["started"],
         detail=test["detail"],
     )
+    return {**result, "cause": test["cause"]} if "cause" in test else result
 
 
 def base_results(suite: list[TestResult], required: list[TestResult]) -> list[CheckResult]:

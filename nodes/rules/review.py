@@ -29,6 +29,9 @@ class Review:
     has_queries: bool = False
     has_consensus: bool = False
     is_refusing: bool = False
+    # The critic that a request waits for, and how often one has been called back for that.
+    awaited: Critic | None = None
+    recalls: int = 0
 
     # The current draft.
     has_run: bool = False

@@ -13,9 +13,16 @@ from indict.nodes.rules.steps import Step, opening
 from indict.schema.result import Stop
 from indict.schema.settings import Plan
 
+# How often one dialogue is reopened, to put a request to a critic that has had its turn.
+_MOST_RECALLS = 3
+
 
 def guarded(review: Review) -> Step:
     """Revise only when something stands against the draft, and review each draft before it runs."""
+    is_unrun = review.has_post_hoc_ahead and review.can_run and review.has_more_to_run
+    if review.stop == "repeat" and review.last == "actor" and is_unrun:
+        # The actor has only had opinions to go on, and has yet to see what running shows.
+        return opening("post_hoc").setting(stop=None, revised=True)
     if step := _start_or_stop(review):
         return step
     may_revise_now = review.phase == "preemptive" and not review.revised
@@ -72,6 +79,9 @@ def _dialogue(review: Review) -> Step:
     if review.last != "executor" and review.phase == "post_hoc" and review.has_more_to_run:
         # Checks that were written after the run must run too, before anything is decided.
         return steps.RUN_THE_REST
+    if review.awaited and review.phase == "post_hoc" and review.recalls < _MOST_RECALLS:
+        step = steps.REVIEW if review.last == "executor" else steps.SPEAK[review.awaited]
+        return step.setting(to_speak=[review.awaited], recalls=review.recalls + 1)
     return steps.CLOSE
 
 

@@ -1,16 +1,17 @@
 """The status of the chosen draft, computed from evidence, and the reasons for it."""
 
-from indict.nodes.rules.assessment import Assessment, finding_title, has_code
-from indict.nodes.rules.checks import NEVER_FAILED, passed, works
-from indict.schema.result import Check, Status
+from indict.nodes.rules.assessment import Assessment, check_title, has_code
+from indict.nodes.rules.checks import idle_checks, passed, works
+from indict.nodes.rules.missing_proof import missing_proof
+from indict.nodes.rules.risks import finding_title
+from indict.schema.result import Check, Draft, Status
 from indict.schema.text import counted, one_line, some_of, title_of
 
 _MOST_LISTED = 6
-_FATES = {"withdrawn": "was withdrawn", "untried": "could not run"}
 
 
 def judge(chosen: Assessment) -> tuple[Status, list[str]]:
-    against, missing = _against(chosen), chosen.missing_proof
+    against, missing = _against(chosen), missing_proof(chosen)
     status: Status = "needs_review" if against else "unverified" if missing else "verified"
     basis = [_basis(chosen)] if has_code(chosen.draft) else []
     return status, [
@@ -18,8 +19,29 @@ def judge(chosen: Assessment) -> tuple[Status, list[str]]:
         *_few(missing),
         *basis,
         *_suite_remarks(chosen),
+        *set_aside(chosen.draft, chosen.checks),
+        *(f"Caveat: {caveat}" for caveat in caveats(chosen)),
         *_remarks(chosen),
     ]
+
+
+def set_aside(draft: Draft, checks: list[Check]) -> list[str]:
+    """The evidence that the critics' words removed. A reader is always shown it."""
+    return [
+        f"The safety critic dismissed {finding_title(f)}: {one_line(f['dismissed'], 300)}"
+        for f in draft["findings"]
+        if "dismissed" in f
+    ] + [
+        f"Check `{check['name']}` was withdrawn: {one_line(check['reason'], 300)}"
+        for check in checks
+        if check["standing"] == "withdrawn"
+    ]
+
+
+def caveats(chosen: Assessment) -> list[str]:
+    """The risks that the critics let pass. Each one's latest list replaces its earlier ones."""
+    latest = {turn["speaker"]: turn["caveats"] for turn in chosen.turns if turn.get("caveats")}
+    return list(dict.fromkeys(caveat for listed in latest.values() for caveat in listed))
 
 
 def _basis(chosen: Assessment) -> str:
@@ -37,10 +59,15 @@ def _basis(chosen: Assessment) -> str:
 
 
 def _against(chosen: Assessment) -> list[str]:
-    return [fault.summary for fault in chosen.faults] + [
+    harm = [
+        f"{check_title(result)} showed harm, which its withdrawal does not undo."
+        for result in chosen.withdrawn_harm
+    ]
+    objections = [
         f"The {title_of(turn['speaker'])} objects: {one_line(turn['text'], 300)}"
         for turn in chosen.objections
     ]
+    return [fault.summary for fault in chosen.faults] + harm + objections
 
 
 def _suite_remarks(chosen: Assessment) -> list[str]:
@@ -69,29 +96,48 @@ def _suite_remarks(chosen: Assessment) -> list[str]:
 def _remarks(chosen: Assessment) -> list[str]:
     """What does not change the status, but a reader should know."""
     remarks = [
-        f"The safety critic dismissed {finding_title(f)}: {one_line(f['dismissed'], 300)}"
-        for f in chosen.draft["findings"]
-        if "dismissed" in f
+        f"The finding {finding_title(finding)} stands, and `{check['name']}` covers it."
+        for finding, check in chosen.covered_findings
     ]
-    medium = chosen.open_findings("medium")
-    remarks += _few([f"The finding {finding_title(finding)} is open." for finding in medium])
-    remarks += [
-        f"Check `{check['name']}` {_fate(check)}: {one_line(check['reason'], 300)}"
-        for check in chosen.checks
-        if check["reason"] and check["standing"] in _FATES
-    ]
-    if dropped := [c["name"] for c in chosen.checks if c["standing"] == "dropped"]:
-        remarks.append(f"Dropped, for testing nothing: {one_line(', '.join(dropped), 300)}.")
-    run = chosen.draft["execution"]
-    if run and run["outcome"] == "unavailable" and works(chosen.results):
+    elsewhere = [finding for finding in chosen.open_findings("medium") if "is_elsewhere" in finding]
+    remarks += _few([f"The finding {finding_title(finding)} is open." for finding in elsewhere])
+    remarks += _check_remarks(chosen)
+    run, reach = chosen.draft["execution"], chosen.draft["reach"]
+    if run and (run["outcome"] == "unavailable" or chosen.may_want_input) and works(chosen.results):
         remarks.append(f"It ran only through its checks. {one_line(run['note'], 300)}")
+    if reach and reach["unmeasured"] and chosen.is_needed:
+        remarks.append(f"Reach cannot be measured for {some_of(reach['unmeasured'])}.")
+    elif reach and not (reach["goals"] or reach["unmeasured"]) and works(chosen.results):
+        remarks.append("Reach was not measured, since no function is under review.")
     if chosen.draft["scan"] == "skipped" and has_code(chosen.draft):
         remarks.append("It was not scanned.")
     return remarks
 
 
-def _fate(check: Check) -> str:
-    return "does not count" if check["reason"] == NEVER_FAILED else _FATES[check["standing"]]
+def _check_remarks(chosen: Assessment) -> list[str]:
+    remarks, dropped, idle = [], [], idle_checks(chosen.draft)
+    for check in chosen.checks:
+        name, trouble, reason = check["name"], check.get("trouble"), one_line(check["reason"], 300)
+        if check["standing"] == "withdrawn":
+            continue
+        if check["standing"] == "dropped":
+            dropped.append(name)
+        elif trouble == "broken" and check["kind"] == "security" and not chosen.faults:
+            continue  # It is among the missing proof.
+        elif reason:
+            remarks.append(
+                f"Check `{name}` {'could not run' if trouble == 'broken' else 'does not count'}: "
+                f"{reason}"
+            )
+        elif check["id"] in idle:
+            remarks.append(f"Check `{name}` does not count: it runs none of the code under review.")
+        elif trouble == "constant":
+            remarks.append(f"Check `{name}` fails the same way on every draft, and may be wrong.")
+        if check.get("withdrawals"):
+            remarks.append(f"One critic would withdraw `{name}`, but that takes both.")
+    if dropped:
+        remarks.append(f"Dropped, for testing nothing: {one_line(', '.join(dropped), 300)}.")
+    return remarks
 
 
 def _few(lines: list[str]) -> list[str]:

@@ -51,4 +51,4 @@ FOLLOWING: dict[NodeName, tuple[Step, ...]] = {
 def opening(phase: Phase) -> Step:
     """The first step of a phase, which starts a new dialogue."""
     first = REVIEW if phase == "preemptive" else RUN
-    return first.setting(phase=phase, exchanges=0, to_speak=[])
+    return first.setting(phase=phase, exchanges=0, to_speak=[], recalls=0)

@@ -1,10 +1,13 @@
 """Scanning a draft or a snippet. Every scan in a run starts here."""
 
 from collections import Counter
+from collections.abc import Container
+from difflib import SequenceMatcher
+from functools import cache
 
 from indict.nodes.drafting.files import editor_of, main_path
 from indict.nodes.request import REVIEW_TASK
-from indict.nodes.rules.assessment import finding_title
+from indict.nodes.rules.risks import finding_title
 from indict.nodes.runtime.services import Services
 from indict.schema.evidence import Finding
 from indict.schema.languages import language_of_path
@@ -24,6 +27,51 @@ _MOST_SCANNED = 1_000_000
 
 def scan_draft(state: State, services: Services, draft: Draft) -> list[Finding]:
     """The findings that the draft answers for, with lines counted in its own files."""
+    findings, editor = _findings(state, services, draft), editor_of(state, services, draft)
+    return _still_dismissed(_placed(findings, state, editor), state, services, editor)
+
+
+def _placed(findings: list[Finding], state: State, editor: Editor) -> list[Finding]:
+    """Mark what lies outside a change to the user's code, unless the task is to fix every flaw."""
+    changes = editor.changes()
+    if not changes or state["request"]["task"] == REVIEW_TASK or state["request"]["code_before"]:
+        return findings
+
+    @cache
+    def changed(path: str) -> Container[int]:
+        old, new = text_or_none(editor.workspace.original(path)), editor.text(path) or ""
+        return lines_under_review(path, old or "", new) if path in changes else ()
+
+    return [f if f["line"] in changed(f["path"]) else {**f, "is_elsewhere": True} for f in findings]
+
+
+def _still_dismissed(
+    findings: list[Finding], state: State, services: Services, editor: Editor
+) -> list[Finding]:
+    """A finding stays dismissed while its line is unchanged."""
+    parent = next((d for d in reversed(state["drafts"][:-1]) if d["scan"] == "done"), None)
+    dismissed = [f for f in parent["findings"] if "dismissed" in f] if parent else []
+    if not (parent and dismissed):
+        return findings
+    before, reasons = editor_of(state, services, parent), {}
+    for old in dismissed:
+        path = old["path"]
+        if line := _moved_line(before.text(path) or "", editor.text(path) or "", old["line"]):
+            reasons[path, line, old["rule"]] = old["dismissed"]
+    return [
+        {**f, "dismissed": why} if (why := reasons.get((f["path"], f["line"], f["rule"]))) else f
+        for f in findings
+    ]
+
+
+def _moved_line(old: str, new: str, line: int) -> int | None:
+    """Where a line of `old` is in `new`, if it is there unchanged."""
+    matcher = SequenceMatcher(None, old.splitlines(), new.splitlines(), autojunk=False)
+    blocks = matcher.get_matching_blocks()
+    return next((line - a + b for a, b, size in blocks if a < line <= a + size), None)
+
+
+def _findings(state: State, services: Services, draft: Draft) -> list[Finding]:
     if draft["edits"] is None:
         request, path = state["request"], main_path(state)
         # Under autocomplete, what is wrong with the code before is not the draft's doing.

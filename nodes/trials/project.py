@@ -1,11 +1,10 @@
 """Running a draft of a project, judged by the base's tests under the project's own runner."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from indict.nodes.drafting.files import test_command
-from indict.nodes.rules.checks import passed
-from indict.nodes.rules.reading import assess_all
 from indict.nodes.rules.regressions import (
     GONE,
     broken,
@@ -16,6 +15,9 @@ from indict.nodes.rules.regressions import (
     with_flaky,
 )
 from indict.nodes.runtime.services import Services
+from indict.nodes.trials.outcomes import excusing_variables
+from indict.nodes.trials.protocol import Subject
+from indict.nodes.trials.subjects import project_subject
 from indict.nodes.trials.suite import Suite
 from indict.schema.evidence import Execution, TestResult
 from indict.schema.project import SuiteVerdict, TestRun
@@ -61,33 +63,47 @@ class ProjectTrials:
 
     async def run_users_tests(self, draft: Draft) -> Draft:
         laid = await self._lay(draft)
-        # A project that had no tests has none to protect, and its command may need the draft's.
-        has_tests = any(result["origin"] == "user" for result in self._base["checks"])
-        tree = laid.judged if has_tests else laid.written
+        has_tests, tree = self._has_tests(), self._for_users_tests(laid)
         run, results = await self._compare(tree)
         results = await self._confirmed(tree, run, results)
         base = self._base["execution"]
         execution = suite_execution(run, results, bool(base and base["exit_code"] == 0))
+        if note := _lacking(results, draft):
+            execution |= {"outcome": "unavailable", "note": note}
+            results = [_not_judged(r, note) if r in broken(results) else r for r in results]
 
         tests, configuration = self._touched(laid) if has_tests else ([], [])
         verdict = SuiteVerdict(
             changed_tests=tests,
             changed_configuration=configuration,
             rewritten=[],
-            needs_the_change=None,
             is_itemized=run["is_itemized"],
         )
         if self._project["command"] and (tests or configuration):
             results, verdict["rewritten"] = await self._as_written(laid.written, results)
         return {**draft, "execution": execution, "checks": results, "suite": verdict}
 
-    async def run_check(self, draft: Draft, check: Check) -> list[TestResult]:
-        return await self._run_check((await self._lay(draft)).judged, draft, check)
+    async def run(
+        self, draft: Draft, check: Check | None, swapped: Mapping[str, str] | None = None
+    ) -> list[TestResult]:
+        return await self._run(self._suite, draft, check, swapped or {})
+
+    async def trace(
+        self, draft: Draft, check: Check | None, swapped: Mapping[str, str]
+    ) -> tuple[list[TestResult], bytes]:
+        marks: list[bytes] = []
+        tests = await self._run(replace(self._suite, marks=marks), draft, check, swapped)
+        return tests, b"\n".join(marks)
+
+    async def subject(self, draft: Draft) -> Subject:
+        judged = (await self._lay(draft)).judged
+        return await asyncio.to_thread(project_subject, self._state, self._workspace, judged, draft)
 
     async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
         judged = (await self._lay(draft)).judged
         stubs = await asyncio.to_thread(self._stubs, judged, draft)
-        return await self._run_check(judged.changed(stubs), draft, check) if stubs else []
+        tree = judged.changed(stubs)
+        return await self._run_check(self._suite, tree, draft, check) if stubs else []
 
     async def try_out(self, draft: Draft, snippet: str) -> Execution:
         tree = (await self._lay(draft)).judged
@@ -101,29 +117,7 @@ class ProjectTrials:
         failures = [f"{t['name']}: {t['detail']}" for t in run["tests"] if t["outcome"] == "failed"]
         return {**execution, "stdout": "\n".join(failures[:3]) or run["output"]}
 
-    async def settled(self, state: State) -> State:
-        state = self._with_flaky_tests(state)
-        drafts = list(state["drafts"])
-        for one in assess_all(state):
-            suite = one.draft["suite"]
-            if suite and suite["needs_the_change"] is None and not (one.is_reached or one.faults):
-                suite = {**suite, "needs_the_change": await self._suite_needs(one.draft)}
-                drafts[one.index] = {**one.draft, "suite": suite}
-        return {**state, "drafts": drafts}
-
-    async def _suite_needs(self, draft: Draft) -> bool:
-        """Whether a test that passes on the draft fails once its changed functions do nothing."""
-        passing = {*passed(draft["checks"], "user")}
-        judged = (await self._lay(draft)).judged
-        if not passing or not (stubs := await asyncio.to_thread(self._stubs, judged, draft)):
-            return False
-        run, required = await self._suite.run(judged.changed(stubs))
-        failing = {
-            t["name"] for t in run["tests"] + required if t["outcome"] == "failed" and t["started"]
-        }
-        return bool(failing & passing - {r["name"] for r in draft["checks"] if "excused" in r})
-
-    def _with_flaky_tests(self, state: State) -> State:
+    def settled(self, state: State) -> State:
         if self._base_runs == self._project["base_runs"]:
             return state
         drafts: list[Draft] = [
@@ -133,6 +127,13 @@ class ProjectTrials:
         background = state["background"].copy()
         background["project"] = {**self._project, "base_runs": self._base_runs}
         return {**state, "drafts": drafts, "background": background}
+
+    def _has_tests(self) -> bool:
+        return any(result["origin"] == "user" for result in self._base["checks"])
+
+    def _for_users_tests(self, laid: _Laid) -> Tree:
+        """A project that had no tests has none to protect, and its command may need the draft's."""
+        return laid.judged if self._has_tests() else laid.written
 
     async def _lay(self, draft: Draft) -> _Laid:
         def lay() -> _Laid:
@@ -224,7 +225,23 @@ class ProjectTrials:
             if result["name"] not in failing
         ], sorted(failing - still)
 
-    async def _run_check(self, tree: Tree, draft: Draft, check: Check) -> list[TestResult]:
+    async def _run(
+        self, suite: Suite, draft: Draft, check: Check | None, swapped: Mapping[str, str]
+    ) -> list[TestResult]:
+        laid = await self._lay(draft)
+        tree = laid.judged if check else self._for_users_tests(laid)
+        tree = tree.changed({path: text.encode() for path, text in swapped.items()})
+        if check:
+            tests = await self._run_check(suite, tree, draft, check)
+            return excusing_variables(tests, _added_lines(draft), check["code"])
+        run, required = await suite.run(tree)
+        why = f"{run['note']}\n{run['output']}".strip()
+        nothing = TestResult(name="", outcome="unavailable", started=False, detail=why)
+        return [*run["tests"], *required] or [nothing]
+
+    async def _run_check(
+        self, suite: Suite, tree: Tree, draft: Draft, check: Check
+    ) -> list[TestResult]:
         path, files = check["path"] or "", {}
         if check["origin"] == "actor":
             # A draft's own test comes with that draft's fixtures and helpers.
@@ -234,7 +251,7 @@ class ProjectTrials:
             files = {p: laid.changes[p] for p in laid.held if is_test_file(p, laid.written)}
         else:
             files = {path: f"{check['code']}\n".encode(errors="replace")}
-        run = await self._suite.run_only(tree.changed(files), [path])
+        run = await suite.run_only(tree.changed(files), [path])
         excused = {result["name"] for result in self._base["checks"] if "excused" in result}
         tests = [t for t in run["tests"] if t["outcome"] == "passed" or t["name"] not in excused]
         if run["outcome"] == "unavailable":
@@ -255,3 +272,20 @@ class ProjectTrials:
             return stubbed(judged, paths, self._workspace)
         whole = shipped_source(judged) if background["shown"] == "all" else []
         return stubbed(judged, [background["path"]] if background["path"] else whole)
+
+
+def _added_lines(draft: Draft) -> str:
+    return "\n".join(line[1:] for line in draft["diff"].split("\n") if line.startswith("+"))
+
+
+def _lacking(results: list[CheckResult], draft: Draft) -> str | None:
+    """The remedy, if all that a draft breaks stopped for want of a key in the environment."""
+    failures = [result for result in broken(results) if result["detail"] != GONE]
+    excused = excusing_variables(failures, _added_lines(draft), "")
+    is_lacking = excused and all(result["outcome"] == "unavailable" for result in excused)
+    return excused[0]["detail"] if is_lacking else None
+
+
+def _not_judged(result: CheckResult, note: str) -> CheckResult:
+    test = TestResult(name=result["name"], outcome="unavailable", started=False, detail=note)
+    return users_result(test)

@@ -1,11 +1,17 @@
 """Running a draft that is one file, with any others that came with it."""
 
+import asyncio
+from collections.abc import Mapping
+
 from indict.nodes.drafting.files import main_path, needed_beside
 from indict.nodes.rules.regressions import users_result
 from indict.nodes.runtime.services import Services
+from indict.nodes.trials.outcomes import excusing_variables
+from indict.nodes.trials.protocol import SourceFile, Subject
 from indict.schema.evidence import Execution, TestResult
 from indict.schema.result import Check, Draft
 from indict.schema.state import State, plan_of, program
+from indict.tools.project.outline import grammar_of
 from indict.tools.sandbox import Sandbox
 
 
@@ -16,39 +22,62 @@ class FileTrials:
         self._language, self._timeout = state["request"]["language"], plan_of(state).timeout
 
     async def run_users_tests(self, draft: Draft) -> Draft:
-        execution = await self.try_out(draft, "")
-        tests = await self._test(draft, self._request["tests"]) if self._request["tests"] else []
-        return {**draft, "execution": execution, "checks": list(map(users_result, tests))}
+        tests = [self.run(draft, None)] if self._request["tests"] else []
+        execution, ran = await asyncio.gather(self.try_out(draft, ""), asyncio.gather(*tests))
+        results = [users_result(test) for run in ran for test in run]
+        return {**draft, "execution": execution, "checks": results}
 
-    async def run_check(self, draft: Draft, check: Check) -> list[TestResult]:
-        return await self._test(draft, check["code"])
+    async def run(
+        self, draft: Draft, check: Check | None, swapped: Mapping[str, str] | None = None
+    ) -> list[TestResult]:
+        (sandbox, code), tests = self._lay(draft, swapped or {}), self._tests(check)
+        results = await sandbox.test(self._language, code, tests, timeout=self._timeout)
+        return excusing_variables(results, code, tests)
+
+    async def trace(
+        self, draft: Draft, check: Check | None, swapped: Mapping[str, str]
+    ) -> tuple[list[TestResult], bytes]:
+        sandbox, code = self._lay(draft, swapped)
+        return await sandbox.trace(self._language, code, self._tests(check), timeout=self._timeout)
 
     async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
-        return await self._sandbox(draft).test_stub(
-            self._language, self._code(draft), check["code"], timeout=self._timeout
-        )
+        sandbox, code = self._lay(draft, {})
+        return await sandbox.test_stub(self._language, code, check["code"], timeout=self._timeout)
 
     async def try_out(self, draft: Draft, snippet: str) -> Execution:
-        sandbox, code = self._sandbox(draft), self._code(draft)
+        sandbox, code = self._lay(draft, {})
         if snippet:
             return await sandbox.try_out(self._language, code, snippet, timeout=self._timeout)
         return await sandbox.execute(self._language, code, timeout=self._timeout)
 
-    async def settled(self, state: State) -> State:
+    async def subject(self, draft: Draft) -> Subject:
+        first, before = self._state["drafts"][0], self._request["code_before"]
+        given = self._state["background"]["base_code"] if first["text"] else first["code"]
+        old = before if given is None else program(self._request, given)
+        main = main_path(self._state, draft)
+        files = [SourceFile(main, self._language, old, self._code(draft))] + [
+            SourceFile(
+                edit["path"], grammar_of(edit["path"]), None, edit["new"], f"{edit['path']}:"
+            )
+            for edit in needed_beside(draft)
+        ]
+        return Subject(files, is_new=given is None, tests=self._request["tests"] or "")
+
+    def settled(self, state: State) -> State:
         return state
 
-    async def _test(self, draft: Draft, tests: str) -> list[TestResult]:
-        sandbox, code = self._sandbox(draft), self._code(draft)
-        return await sandbox.test(self._language, code, tests, timeout=self._timeout)
+    def _tests(self, check: Check | None) -> str:
+        return check["code"] if check else self._request["tests"] or ""
 
     def _code(self, draft: Draft) -> str:
         return program(self._request, draft["code"] or "")
 
-    def _sandbox(self, draft: Draft) -> Sandbox:
+    def _lay(self, draft: Draft, swapped: Mapping[str, str]) -> tuple[Sandbox, str]:
+        """A sandbox that holds the draft's other files, and the text of its main one."""
+        main, sandbox = main_path(self._state, draft), self._services.sandbox
         files = {
-            edit["path"]: (edit["new"] or "").encode(errors="replace")
+            edit["path"]: swapped.get(edit["path"], edit["new"] or "").encode(errors="replace")
             for edit in needed_beside(draft)
         }
-        if not files:
-            return self._services.sandbox
-        return self._services.sandbox.with_files(files, main_path(self._state, draft))
+        code = swapped.get(main, self._code(draft))
+        return (sandbox.with_files(files, main) if files else sandbox), code

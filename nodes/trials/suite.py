@@ -9,7 +9,7 @@ from indict.schema.evidence import TestResult
 from indict.schema.project import ProjectInfo, TestCommand, TestRun
 from indict.schema.settings import Plan
 from indict.tools.project.tree import Tree
-from indict.tools.runners import run_tests
+from indict.tools.runners import run_tests, trace_tests
 from indict.tools.sandbox import Sandbox
 
 _LONGEST_RUN = 600
@@ -29,6 +29,8 @@ class Suite:
     sandbox: Sandbox
     project: ProjectInfo
     timeout: float
+    # Where the marks of traced code are gathered, if the runs are traced.
+    marks: list[bytes] | None = None
 
     @classmethod
     def of(
@@ -62,6 +64,12 @@ class Suite:
         self, tree: Tree, paths: Sequence[str], keeps_build: bool = False
     ) -> TestRun:
         command = self.project["command"] or TestCommand(command="", runner="")
+        if self.marks is not None:
+            run, marks = await trace_tests(
+                self.sandbox, tree, command, timeout=self.timeout, only=paths
+            )
+            self.marks.append(marks)
+            return run
         return await run_tests(
             self.sandbox, tree, command, timeout=self.timeout, only=paths, keeps_build=keeps_build
         )

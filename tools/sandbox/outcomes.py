@@ -11,6 +11,7 @@ from indict.tools.sandbox.toolchain import Source, Symptoms, Toolchain
 
 NO_NETWORK = "It needs the network, which the sandbox does not have. Test it without a connection."
 NO_POOLS = "It needs shared memory, which Landlock lacks on this system. Use --sandbox container."
+MAY_WANT_INPUT = "It failed when run without the arguments or input that it reads."
 
 _LISTENS = re.compile(
     r"\b(listen|ListenAndServe\w*|serve_forever|run_forever|start_server|run_app|createServer"
@@ -160,14 +161,23 @@ def _judge(
         return "unavailable", wanting
     if _wanted_input(done, errors, code, symptoms):
         return "ok", "It stopped for want of input or arguments, of which it gets none here."
-    return "failed", how_it_ended(done, timeout) if (done.exit_code or 0) < 0 else ""
+    if (done.exit_code or 0) < 0:
+        return "failed", how_it_ended(done, timeout)
+    return "failed", MAY_WANT_INPUT if re.search(symptoms.reads_input, code) else ""
+
+
+def wanted_variable(errors: str, code: str, tests: str = "") -> str | None:
+    """The remedy, if the code failed for want of an environment variable that no test sets."""
+    for name in (name for name in _VARIABLE.findall(code) if name not in tests):
+        if name in errors or re.search("environment variable|NotPresent", errors, re.IGNORECASE):
+            return f"It needs the environment variable {name}. Set it in the tests."
+    return None
 
 
 def _wanted_surroundings(errors: str, code: str) -> str | None:
     """What the code names, and expects to find on the machine where it will really run."""
-    for name in _VARIABLE.findall(code):
-        if name in errors or re.search("environment variable|NotPresent", errors, re.IGNORECASE):
-            return f"It needs the environment variable {name}. Set it in the tests."
+    if note := wanted_variable(errors, code):
+        return note
     if line := _NO_SUCH_FILE.search(errors):
         for name in re.findall(r"""["']([\w./-]+\.\w{1,8})["']""", code):
             if name.removeprefix("./") in line[0] and not name.startswith("/"):

@@ -1,0 +1,78 @@
+"""What the run asks of a critic: to mend a check, cover a function, or answer a finding."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from indict.nodes.rules.assessment import Assessment
+from indict.nodes.rules.checks import has_run, is_undecided, showed_harm, works
+from indict.nodes.rules.reach import sentences
+from indict.nodes.rules.risks import finding_title
+from indict.schema.result import Check, Critic, Trouble
+
+
+@dataclass(frozen=True)
+class Request:
+    critic: Critic
+    kind: Literal[Trouble, "withdrawal", "reach", "findings"]
+    # What makes it the same request as an earlier one.
+    key: str
+    detail: str
+    check: Check | None = None
+
+
+def open_requests(
+    one: Assessment, requested: Collection[str], *, writes_checks: bool, has_run_yet: bool
+) -> list[Request]:
+    """The requests about this draft and the checks that have not been put to a critic yet."""
+    found = [*_withdrawals(one), *_findings(one, has_run_yet)]
+    if writes_checks:
+        found += [*_mendings(one), *_reach(one)]
+    return [r for r in found if r.key not in requested and r.critic in one.terms.critics]
+
+
+def recalled_critic(one: Assessment, requests: list[Request]) -> Critic | None:
+    """The critic whose answer could still change how the draft's dialogue ends."""
+    worth_a_call = (r for r in requests if r.kind == "withdrawal" or not one.needs_revision)
+    return next((request.critic for request in worth_a_call), None)
+
+
+def mending_key(check: Check) -> str:
+    return f"mend {check['id']}"
+
+
+def _withdrawals(one: Assessment) -> Iterator[Request]:
+    for check in one.checks:
+        reasons = check.get("withdrawals", {})
+        if check["standing"] != "withdrawn" and (reason := reasons.get(check["origin"])):
+            for critic in set(one.terms.critics) - set(reasons):
+                yield Request(critic, "withdrawal", f"withdraw {check['id']}", reason, check)
+
+
+def _findings(one: Assessment, has_run_yet: bool) -> Iterator[Request]:
+    if titles := "\n".join(map(finding_title, one.unanswered_findings[:8])):
+        yield Request("safety_critic", "findings", f"findings {one.index} {has_run_yet}", titles)
+
+
+def _mendings(one: Assessment) -> Iterator[Request]:
+    errors = {
+        result["check_id"]: result["detail"] for result in one.results if is_undecided(result)
+    }
+    shown_on = {check.get("draft") for check in one.checks if showed_harm(check)}
+    for check in one.checks:
+        if check["origin"] == "actor" or check["standing"] == "withdrawn":
+            continue
+        trouble, detail = check.get("trouble"), check["reason"]
+        if check["id"] in errors and (works(one.results) or not one.faults):
+            trouble, detail = "broken", errors[check["id"]]
+        # Where another check has shown the flaw, this one only guards against a further risk.
+        if trouble and not (trouble == "missed" and check.get("draft") in shown_on):
+            yield Request(check["origin"], trouble, mending_key(check), detail, check)
+
+
+def _reach(one: Assessment) -> Iterator[Request]:
+    reach = one.draft["reach"]
+    gaps = [gap for gap in one.gaps if gap.lack != "untraced"]
+    if reach and gaps and has_run(one.draft) and not one.faults:
+        detail = "\n".join(sentences(gaps, reach)).replace("your tests", "the user's tests")
+        yield Request("helpfulness_critic", "reach", f"reach {one.index} {detail}", detail)

@@ -1,0 +1,63 @@
+"""What running a draft takes, whether it is one file or a change to a project."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from indict.schema.evidence import Execution, TestResult
+from indict.schema.result import Check, Draft
+from indict.schema.state import State
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file that a draft answers for."""
+
+    path: str
+    # None if it is not source that we can parse.
+    grammar: str | None
+    # None where the file is new, or is deleted.
+    old: str | None
+    new: str | None
+    # What stands before its functions' names in a result.
+    prefix: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The code that a draft's checks must reach."""
+
+    files: list[SourceFile] = field(default_factory=list)
+    # Whether it was written from nothing, so that only what the task names must be run.
+    is_new: bool = False
+    # The text of the user's tests that bear on it.
+    tests: str = ""
+
+
+class Trials(Protocol):
+    async def run_users_tests(self, draft: Draft) -> Draft:
+        """The draft with its execution, and its results for the user's tests."""
+
+    async def run(
+        self, draft: Draft, check: Check | None, swapped: Mapping[str, str] | None = None
+    ) -> list[TestResult]:
+        """The results of a check, or with None of the user's tests. There is at least one.
+
+        `swapped` gives other text for some of the subject's files.
+        """
+
+    async def trace(
+        self, draft: Draft, check: Check | None, swapped: Mapping[str, str]
+    ) -> tuple[list[TestResult], bytes]:
+        """The same on traced files, with the marks that they left."""
+
+    async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
+        """A check's results on a version that does nothing. Empty if there can be none."""
+
+    async def try_out(self, draft: Draft, snippet: str) -> Execution:
+        """Run a critic's snippet, or with none the draft itself, for its output."""
+
+    async def subject(self, draft: Draft) -> Subject: ...
+
+    def settled(self, state: State) -> State:
+        """`state` with what the runs taught about the user's tests themselves."""

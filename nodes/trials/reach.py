@@ -1,0 +1,180 @@
+"""Measuring reach and strength: running the passing checks on traced and on wrong versions."""
+
+import asyncio
+import re
+from collections.abc import Collection
+from copy import deepcopy
+
+from indict.nodes.rules.checks import counted_results, failed
+from indict.nodes.rules.reach import Gap, gaps, passing_sources
+from indict.nodes.trials.goals import Located, located, plan_reach
+from indict.nodes.trials.outcomes import really_fails, worst
+from indict.nodes.trials.protocol import Subject, Trials
+from indict.nodes.trials.special_cases import literals
+from indict.schema.reach import USERS_TESTS, Reach, Trace
+from indict.schema.result import Check, CheckResult, Draft, Request
+from indict.schema.text import one_line
+from indict.tools.instrument import hollowed, read_marks, traced, tripped
+
+# Each wrong version costs a run, so only this many are tried for one goal.
+_MOST_TRIES = 4
+_SAYS_YES = re.compile(r"(\breturn |\bOk\(|=> *|{ *|lambda.*: *)\(?[Tt]rue\b")
+
+
+async def measure(
+    draft: Draft, checks: list[Check], trials: Trials, request: Request, *, users_tests: bool
+) -> Draft:
+    """The draft with its reach. What is known already is not measured again.
+
+    A check that is not yet known to be real is given the benefit of the doubt. The user's tests are
+    traced only with `users_tests`, and only if the checks leave a goal unmet.
+    """
+    subject = await trials.subject(draft)
+    reach = deepcopy(await asyncio.to_thread(plan_reach, subject, draft, request))
+    hopeful: list[Check] = [
+        {**check, "standing": "real"} if "trouble" not in check and not check["reason"] else check
+        for check in checks
+    ]
+    if reach["goals"] and not failed(counted_results(draft, checks), "user"):
+        await _Measurement({**draft, "reach": reach}, reach, hopeful, trials, subject).run(
+            users_tests
+        )
+    return {**draft, "reach": reach}
+
+
+class _Measurement:
+    def __init__(
+        self, draft: Draft, reach: Reach, checks: list[Check], trials: Trials, subject: Subject
+    ) -> None:
+        self._draft, self._reach, self._trials, self._subject = draft, reach, trials, subject
+        self._checks = {check["id"]: check for check in checks}
+        self._functions = [one for one in located(subject) if one.function.is_traceable]
+        self._by_key = {one.key: one for one in self._functions}
+
+    async def run(self, users_tests: bool) -> None:
+        traces = self._reach["traces"]
+        passing = passing_sources(self._draft["checks"])
+        new = [
+            key
+            for key in passing
+            if key not in traces and key in self._checks
+            if self._checks[key]["standing"] != "withdrawn"
+        ]
+        files = await asyncio.to_thread(self._traced_files)
+        found = await asyncio.gather(*(self._trace(self._checks[key], files) for key in new))
+        traces.update(zip(new, found, strict=True))
+        has_tests = USERS_TESTS in passing_sources(self._results()) and USERS_TESTS not in traces
+        if users_tests and has_tests and self._gaps():
+            traces[USERS_TESTS] = await self._trace(None, files)
+        await asyncio.gather(*(self._try_wrong(gap) for gap in self._gaps() if gap.lack == "weak"))
+
+    def _results(self) -> list[CheckResult]:
+        return counted_results(self._draft, list(self._checks.values()))
+
+    def _gaps(self) -> list[Gap]:
+        return gaps(self._reach, self._results())
+
+    def _traced_files(self) -> dict[str, str]:
+        marks: dict[str, dict[str, int]] = {}
+        for number, one in enumerate(self._functions):
+            marks.setdefault(one.file.path, {})[one.function.name] = number
+        return {
+            file.path: traced(file.grammar, file.new, marks[file.path])
+            for file in self._subject.files
+            if file.grammar and file.new and file.path in marks
+        }
+
+    async def _trace(self, check: Check | None, files: dict[str, str]) -> Trace:
+        tests, marks = await self._trials.trace(self._draft, check, files)
+        visits = {
+            self._functions[number].key: visit
+            for number, visit in read_marks(marks).items()
+            if 0 <= number < len(self._functions)
+        }
+        passing = {test["name"] for test in tests if test["outcome"] == "passed"}
+        failure = ""
+        if not passing:
+            why = one_line(worst(tests)["detail"], 200)
+            failure, visits = f"It does not pass on the traced code: {why}", {}
+        elif any(map(really_fails, tests)):
+            confirmed = await self._confirmed(check, visits.keys(), passing)
+            visits = {key: visit for key, visit in visits.items() if key in confirmed}
+        wanted = self._wanted() | set(list(visits)[:1])
+        visits = {key: visit for key, visit in visits.items() if key in wanted}
+        return Trace(
+            ran=list(visits),
+            succeeded=[key for key, visit in visits.items() if visit.succeeded],
+            shapes={key: visit.shape for key, visit in visits.items() if visit.shape},
+            noticed={},
+            has_other_values=bool(check and self._has_other_values(check)),
+            failure=failure,
+        )
+
+    def _wanted(self) -> set[str]:
+        """Only these are stored. Before the scan, any function may turn out to hold a finding."""
+        if self._draft["scan"] == "skipped":
+            return set(self._by_key)
+        keys = (key for goal in self._reach["goals"] for key in goal["functions"])
+        return {*keys, *self._reach["holders"].values()}
+
+    def _has_other_values(self, check: Check) -> bool:
+        lines = check["code"].split("\n")
+        words = {self._by_key[key].word for g in self._reach["goals"] for key in g["functions"]}
+        calls = [line for line in lines if any(f"{word}(" in line for word in words)]
+        values = literals("\n".join(calls)) or literals(check["code"])
+        return bool(values - literals(self._subject.tests))
+
+    async def _confirmed(
+        self, check: Check | None, visited: Collection[str], passing: set[str]
+    ) -> set[str]:
+        """The functions that a passing test ran, where the marks may be those of a failing one."""
+        flaky = {r["name"] for r in self._draft["checks"] if r.get("excused") == "flaky"}
+
+        async def first_confirmed(gap: Gap) -> list[str]:
+            for key in [key for key in gap.goal["functions"] if key in visited][:_MOST_TRIES]:
+                one = self._by_key[key]
+                wrong = tripped(one.file.grammar or "", one.file.new or "", one.function.name)
+                tests = await self._trials.run(self._draft, check, {one.file.path: wrong})
+                still = {test["name"] for test in tests if test["outcome"] == "passed"}
+                if passing - flaky - still and worst(tests)["outcome"] == "failed":
+                    return [key]
+            return []
+
+        found = await asyncio.gather(*map(first_confirmed, self._gaps()))
+        return {key for keys in found for key in keys}
+
+    async def _try_wrong(self, gap: Gap) -> None:
+        """Swap the goal's functions for wrong ones, until a check notices."""
+        sources, traces = passing_sources(self._results()), self._reach["traces"]
+        trials = [
+            (self._checks[source], self._by_key[key])
+            for source, kind in sorted(sources.items(), key=lambda pair: pair[1] == "security")
+            if source in self._checks and (trace := traces.get(source))
+            for key in gap.goal["functions"]
+            if key in trace["succeeded"] and key not in trace["noticed"]
+            if trace["has_other_values"] or not gap.goal["is_special_cased"]
+            if kind != "security" or _is_predicate(self._by_key[key], trace)
+        ]
+        for check, one in trials[:_MOST_TRIES]:
+            trace = traces[check["id"]]
+            wrong = await asyncio.to_thread(_hollow, one, trace)
+            swapped = {one.file.path: wrong} if wrong else None
+            tests = await self._trials.run(self._draft, check, swapped) if swapped else []
+            # Where no wrong value can be tried, the check's failure on a stub has to do.
+            could_try = tests and all(test["started"] for test in tests)
+            noticed = any(map(really_fails, tests)) if could_try else check["kind"] != "security"
+            trace["noticed"][one.key] = noticed
+            if noticed:
+                return
+
+
+def _hollow(one: Located, trace: Trace) -> str | None:
+    shape = trace["shapes"].get(one.key, "")
+    return hollowed(one.file.grammar or "", one.file.new or "", one.function.name, shape)
+
+
+def _is_predicate(one: Located, trace: Trace) -> bool:
+    """Whether its wrong version is one that always says yes."""
+    lines = one.function.lines
+    text = "\n".join((_hollow(one, trace) or "").split("\n")[lines.start - 1 : lines.stop - 1])
+    return bool(_SAYS_YES.search(text))
