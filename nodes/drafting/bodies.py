@@ -45,6 +45,10 @@ class Body:
     # Counted from 1.
     lines: range
 
+    @property
+    def is_constructor(self) -> bool:
+        return self.name[-1:] == self.name[-2:-1]
+
 
 @lru_cache(maxsize=32)
 def bodies(grammar: str, text: str) -> tuple[Body, ...]:

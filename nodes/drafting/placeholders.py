@@ -48,7 +48,7 @@ def _hollow(change: Change, task: str, users: str) -> Iterator[Body]:
             continue
         before = _counterparts(body, bodies(grammar, change.old))
         had = before + _counterparts(body, bodies(grammar, users))
-        is_named = wishes.is_named(body.name[-1], task)
+        is_named = wishes.is_named(body.name[-1], task) and not body.is_constructor
         is_wanted = wishes.asks_for_stubs(task) and (not before or body.name[-1] in task)
         if is_wanted or not all(one.is_real for one in had):
             continue
@@ -62,8 +62,7 @@ def _hollow(change: Change, task: str, users: str) -> Iterator[Body]:
 def _counterparts(body: Body, others: tuple[Body, ...]) -> list[Body]:
     namesakes = [one for one in others if one.name == body.name]
     same = [one for one in namesakes if one.signature == body.signature]
-    is_constructor = body.name[-1:] == body.name[-2:-1]
-    return same or ([] if is_constructor else namesakes)
+    return same or ([] if body.is_constructor else namesakes)
 
 
 def _points_back(grammar: str, text: str, body: Body) -> bool:

@@ -101,3 +101,4 @@ def test_new_function_needs_a_body_only_if_the_task_asks_for_it():
     new = "⟦def total(x):\n    pass\ndef hook():\n    pass⟧"
     assert found("py", new, "Write total(x).") == ["the body of `total`"]
     assert found("py", new, "Write a stub for total(x).") == []
+    assert found("java", "⟦class Cart { private Cart() {} }⟧", "Write a class Cart.") == []
