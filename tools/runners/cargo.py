@@ -17,6 +17,7 @@ from indict.tools.runners.reading import (
 )
 from indict.tools.runners.results import WHOLE_RUN, merged, not_built, numbered, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
+from indict.tools.sandbox.causes.native import rust_cause
 
 _TEST_FILES = re.compile(r"(^|/)tests/([^/]+|[^/]+/main)\.rs$")
 _TARGET = re.compile(
@@ -89,15 +90,16 @@ def _target_results(target: str, text: str, ended: Ended) -> Iterator[TestResult
         if verdict := _VERDICT.search(rest):
             detail = details.get(label, "")
             started = "Couldn't compile the test" not in detail
-            yield result(name, _OUTCOMES.get(verdict[1], "skipped"), detail, started=started)
+            outcome = _OUTCOMES.get(verdict[1], "skipped")
+            cause = rust_cause(ended.files, detail) or "error"
+            yield result(name, outcome, detail, started=started, cause=cause)
         else:
             is_cut_short = True
-            cause = re.search(r"\(signal: .*\)", text)
-            yield result(
-                name,
-                "failed",
-                f"{_BACKTRACE.sub('', rest)[:1200]}\n{cause[0] if cause else ended.ending}",
-            )
+            signal = re.search(r"\(signal: .*\)", text)
+            ending = signal[0] if signal else ended.ending
+            detail = f"{_BACKTRACE.sub('', rest)[:1200]}\n{ending}"
+            cause = rust_cause(ended.files, f"{rest}\n{ending}") or ended.cause
+            yield result(name, "failed", detail, cause=cause)
     has_begun = bool(re.search(r"(?m)^running \d+ tests?$", text))
     if not is_cut_short and has_begun and not re.search(r"(?m)^test result: ", text):
         yield result(target or "doc tests", "failed", f"{text[-1200:]}\n{ended.ending}")
@@ -183,6 +185,7 @@ def _guide(tree: Tree, path: str) -> str:
             'The crate has no library, so include a module with `#[path = "../src/NAME.rs"] mod '
             'NAME;`, or run the program at `env!("CARGO_BIN_EXE_<its name>")`.'
         )
+    how += " If a panic is the harm, assert on `std::panic::catch_unwind`."
     return f"A check is a new integration test, such as `{path}`, with `#[test]` functions. {how}"
 
 

@@ -9,7 +9,8 @@ it. A reporter writes one JSON object a line, at once, to a file for each proces
 - `forget`, to take back what was said of an `id`, since the runner will say it in full.
 
 A failure has a `cause`. An `assertion` comes with the `origins`, the files that raised it, one a
-line, and stands only if one of them is a test's.
+line, and stands only if one of them is a test's. JavaScript's reporters give no cause, since the
+stack trace in the detail tells it.
 """
 
 import json
@@ -20,6 +21,7 @@ from indict.schema.evidence import Cause, CheckOutcome, TestResult
 from indict.tools.runners.results import WHOLE_RUN, merged, numbered, result
 from indict.tools.runners.runner import Ended, Reading
 from indict.tools.sandbox.causes import named_cause
+from indict.tools.sandbox.causes.exceptions import javascript_cause
 
 _VERDICTS: dict[str, CheckOutcome] = {
     "passed": "passed",
@@ -67,6 +69,10 @@ def _latest(report: str) -> list[_Event]:
 
 
 def _cause(event: _Event, ended: Ended) -> Cause:
+    if event.event != "failed":
+        return "error"
+    if not event.cause:
+        return javascript_cause(ended.files, event.detail) or "error"
     is_own = any(
         path == event.file or ended.is_tests(path) for path in event.origins.splitlines() if path
     )
@@ -78,9 +84,8 @@ def _result(event: _Event, ended: Ended) -> TestResult:
         started, cause = event.event != "broken", _cause(event, ended)
         return result(event.title, outcome, event.detail, started=started, cause=cause)
     detail = f"{ended.output.strip()}\n{ended.ending}"
-    return result(
-        event.title, "failed", detail, started=event.event == "started", cause=ended.cause
-    )
+    cause = "cap" if "JavaScript heap out of memory" in ended.output else ended.cause
+    return result(event.title, "failed", detail, started=event.event == "started", cause=cause)
 
 
 def read_events(ended: Ended) -> Reading | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from indict.schema.evidence import CheckOutcome, TestResult
+from indict.schema.evidence import Cause, CheckOutcome, TestResult
 from indict.tools.project.tree import Tree
 from indict.tools.runners.layout import usual_test
 from indict.tools.runners.reading import (
@@ -23,6 +23,7 @@ from indict.tools.runners.reading import (
 )
 from indict.tools.runners.results import WHOLE_RUN, merged, not_built, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
+from indict.tools.sandbox.causes.native import go_cause
 
 _TEST_FILES = re.compile(r"_test\.go$")
 _TEST_FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\s*\(", re.MULTILINE)
@@ -87,6 +88,19 @@ def _parse(report: str) -> tuple[dict[str, dict[str, _Test]], str]:
     return packages, "".join(errors).strip()
 
 
+def _cause(package: str, name: str, tests: dict[str, _Test], whole: _Test, ended: Ended) -> Cause:
+    # A parent fails by its subtests, and a subtest's panic is told under its parent.
+    below = [t for key, t in tests.items() if f"{key}/".startswith(f"{name}/")]
+    lines = [line for test in below if test.outcome != "passed" for line in test.lines]
+    above = [t for key, t in tests.items() if name.startswith(f"{key}/")]
+    if not any(".go:" in line for line in lines):
+        rest = "".join(line for test in (*above, whole) for line in test.lines)
+        lines += re.findall(r"(?ms)^(?:panic|fatal error): .*", rest)
+    if tests[name].outcome is None:
+        return go_cause(ended.files, "".join(lines + whole.lines), package) or ended.cause
+    return go_cause(ended.files, "".join(lines), package) or "error"
+
+
 def _results(
     package: str, tests: dict[str, _Test], errors: str, ended: Ended
 ) -> Iterator[TestResult]:
@@ -104,7 +118,9 @@ def _results(
             top = name.partition("/")[0]
             family = (other for key, other in tests.items() if key.partition("/")[0] == top)
             detail = "".join(each.detail for each in family if each.outcome == "failed")
-        yield result(f"{package}::{name}", test.outcome or "failed", detail)
+        outcome = test.outcome or "failed"
+        cause = _cause(package, name, tests, whole, ended) if outcome == "failed" else "error"
+        yield result(f"{package}::{name}", outcome, detail, cause=cause)
     is_explained = any(test.outcome in ("failed", None) for test in tests.values())
     has_finished = whole.outcome == "skipped" or "PASS\n" in whole.lines
     if _NOT_BUILT.search("".join(whole.lines)):
@@ -178,7 +194,8 @@ def _guide(tree: Tree, path: str) -> str:
     return (
         f"A check is a new `_test.go` file in the folder of the package that it tests, such as "
         f"`{path}`, with that package's clause{clause} and `func Test...(t *testing.T)` functions. "
-        "Give its functions names that no other test of the package has."
+        "Give its functions names that no other test of the package has. If a panic is the harm, "
+        "recover() and call t.Fatal."
     )
 
 

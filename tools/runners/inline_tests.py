@@ -124,3 +124,13 @@ def with_base_rust_tests(old: bytes | None, new: bytes) -> bytes | None:
 def with_base_doctests(old: bytes, new: bytes) -> bytes:
     """A draft's Python file, with the base's docstring wherever it changed a doctest."""
     return _restored("python", _python_parts, re.compile(r">>>(?:.*\S.*\n?)+"), old, new)
+
+
+def only_rust_tests(code: str) -> str | None:
+    """A source file with all but its tests blanked, each in its place. None if it has no test."""
+    parts = _rust_parts(syntax.parse("rust", code), (), len(code))
+    kept, position = [], 0
+    for part in (part for part in parts if part.kind == "test"):
+        kept += [re.sub(r".", " ", code[position : part.start]), code[part.start : part.end]]
+        position = part.end
+    return "".join(kept) or None

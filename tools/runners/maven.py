@@ -14,6 +14,7 @@ from indict.tools.runners.layout import usual_test
 from indict.tools.runners.reading import joined, nearest_folder, text_of
 from indict.tools.runners.results import WHOLE_RUN, merged, not_built, numbered, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
+from indict.tools.sandbox.causes.exceptions import java_cause
 
 _TEST_FILES = re.compile(r"(^|/)(Test\w*|\w*(Tests?|TestCase))\.(java|kt)$")
 _PACKAGE = re.compile(r"^\s*package\s+([\w.]+)", re.MULTILINE)
@@ -37,7 +38,7 @@ def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
     return Launch(command, scratch=scratch, shimmed=("mvn",), shim=hook("maven.sh"))
 
 
-def _case_result(case: TestCase) -> TestResult:
+def _case_result(case: TestCase, ended: Ended) -> TestResult:
     owner, name = case.classname or "", _IDENTITY.sub("", case.name or "")
     is_whole_class = name in ("", owner, "initializationError")
     title = owner if is_whole_class else f"{owner}::{name}"
@@ -46,16 +47,18 @@ def _case_result(case: TestCase) -> TestResult:
     if not failures:
         return result(title, "skipped" if verdicts else "passed")
     detail = "\n".join(failure.text or failure.message or "" for failure in failures)
-    return result(title, "failed", detail, started=not (is_whole_class or _SET_UP.search(detail)))
+    started = not (is_whole_class or _SET_UP.search(detail))
+    cause = java_cause(ended.files, detail) or "error"
+    return result(title, "failed", detail, started=started, cause=cause)
 
 
-def _report_results(report: str) -> Iterator[TestResult]:
+def _report_results(report: str, ended: Ended) -> Iterator[TestResult]:
     try:
         suites = JUnitXml.fromroot(fromstring(report))  # type: ignore[arg-type]
     except (ParseError, ValueError, JUnitXmlError):
         yield not_built(WHOLE_RUN, "One of Surefire's reports cannot be read.")
         return
-    yield from numbered(_case_result(case) for suite in suites for case in suite)
+    yield from numbered(_case_result(case, ended) for suite in suites for case in suite)
 
 
 def _errors(log: str) -> str:
@@ -69,13 +72,16 @@ def _read(ended: Ended) -> Reading | None:
     log = re.sub(r"(?m)^Picked up JAVA_TOOL_OPTIONS.*\n", "", "\n".join(ended.named("maven-")))
     if not log:
         return None
-    tests = [test for report in ended.named("junit-") for test in _report_results(report)]
+    tests = [test for report in ended.named("junit-") for test in _report_results(report, ended)]
     finished = set(_FINISHED.findall(log))
     crash = _CRASH.search(log)
     if crash or not re.search(r"BUILD (SUCCESS|FAILURE)", log):
         for name in _RUNNING.findall(log):
             if name not in finished:
-                tests.append(result(name, "failed", f"{_errors(log)[:1000]}\n{ended.ending}"))
+                detail = f"{_errors(log)[:1000]}\n{ended.ending}"
+                is_capped = "There was a timeout" in log or "OutOfMemoryError" in log
+                cause = "cap" if is_capped else ended.cause
+                tests.append(result(name, "failed", detail, cause=cause))
     is_unexplained = all(test["outcome"] != "failed" for test in tests)
     if "COMPILATION ERROR" in log or (crash and is_unexplained) or (not tests and _errors(log)):
         tests.append(not_built(WHOLE_RUN, _errors(log)))

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.resources import files
 
 from indict.schema.evidence import Cause, TestResult
 from indict.tools.project.tree import Changes, Tree
+from indict.tools.runners.inline_tests import only_rust_tests
 from indict.tools.runners.invocations import Invocation
 from indict.tools.runners.layout import is_test_file
+from indict.tools.runners.reading import text_of
 from indict.tools.sandbox.causes import cause_of_signal
+from indict.tools.sandbox.causes.files import Files
 from indict.tools.sandbox.shell_job import ShellResult
 
 
@@ -54,6 +58,15 @@ class Ended:
     def is_tests(self, path: str) -> bool:
         """Whether a path is that of one of the project's tests, or of their helpers."""
         return path in self.only or (path in self.tree and is_test_file(path, self.tree))
+
+    @cached_property
+    def files(self) -> Files:
+        def read_test(path: str) -> str | None:
+            if path.endswith(".rs") and not is_test_file(path, self.tree):
+                return only_rust_tests(text_of(self.tree, path))
+            return text_of(self.tree, path) if self.is_tests(path) else None
+
+        return Files(self.tree.paths, read_test)
 
     def named(self, prefix: str) -> list[str]:
         return [text for name, text in sorted(self.reports.items()) if name.startswith(prefix)]

@@ -4,7 +4,7 @@ A harness appends lines to the file INDICT_REPORT: `SECRET EVENT NAME DETAIL CAU
 tabs. The detail is a JSON string, and the last two may be absent. The secret is new for each
 process, so neither an exit status nor anything that the draft prints can pass a test. The events
 are `found`, `started`, `passed`, `failed`, `skipped`, `broken` for a failure before the test could
-begin, and `ending`, which gives the cause ahead of a failure that ends the process.
+begin, and `ending`, whose detail tells of a failure that is about to end the process.
 """
 
 import json
@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 
 from indict.schema.evidence import Cause, CheckOutcome, TestResult
 from indict.tools.sandbox.backend import Box, Completed
-from indict.tools.sandbox.causes import cause_of_signal, named_cause
+from indict.tools.sandbox.causes import EXIT, cause_of_signal, named_cause
 from indict.tools.sandbox.observations import DETAIL_LIMIT, relative, tidy
 from indict.tools.sandbox.outcomes import how_it_ended
 from indict.tools.sandbox.toolchain import HARNESS, Job
@@ -49,21 +49,24 @@ def result(
 class _Report:
     done: Completed
     job: Job
-    ending: Cause | None = None
+    ending: str = ""
     found: list[str] = field(default_factory=list)
     started: list[str] = field(default_factory=list)
     results: dict[str, TestResult] = field(default_factory=dict)
 
-    def add(self, event: str, name: str, detail: str, cause: Cause) -> None:
+    def add(self, event: str, name: str, detail: str, word: str) -> None:
         if event == "found":
             self.found.append(name)
         elif event == "started":
             self.started.append(name)
         elif event == "ending":
-            self.ending = self.ending or cause
+            self.ending = self.ending or detail
         # A failure may follow a pass, as in a teardown, but nothing undoes one.
         elif name not in self.results or self.results[name]["outcome"] != "failed":
             outcome, started = _VERDICTS[event]
+            cause = named_cause(word)
+            if event == "failed" and not word:
+                cause = self.job.read_cause(detail) or "error"
             detail = tidy(detail, DETAIL_LIMIT)
             self.results[name] = result(name, outcome, detail, started=started, cause=cause)
 
@@ -80,7 +83,10 @@ class _Report:
         done = self.done
         if done.stopped_by:
             return "cap" if done.stopped_by in ("time", "memory") else "error"
-        told = self.ending or self.job.read_cause(f"{done.stdout}\n{done.stderr}")
+        told = self.job.read_cause(self.ending) if self.ending else None
+        # A test that exits from a handler has often printed what it caught.
+        if told is None or (told == "error" and self.ending.startswith(EXIT)):
+            told = self.job.read_cause(f"{done.stdout}\n{done.stderr}") or told
         return told or cause_of_signal(-(done.exit_code or 0))
 
 
@@ -94,8 +100,8 @@ async def _launch(box: Box, launch: Launch, job: Job, env: Mapping[str, str]) ->
             mark, event, name, *rest = line.split("\t")
             if mark == secret:
                 detail = str(json.loads(rest[0])) if rest else ""
-                cause = named_cause("".join(rest[1:]))
-                report.add(event, relative(name, box.folder), relative(detail, box.folder), cause)
+                word = "".join(rest[1:])
+                report.add(event, relative(name, box.folder), relative(detail, box.folder), word)
     return report
 
 

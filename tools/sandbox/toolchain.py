@@ -58,7 +58,7 @@ class Job:
     env: Mapping[str, str] = field(default_factory=dict)
     # Errors that call for a second try at a build step, and the option to add to it.
     retry: tuple[str, str] = (NEVER, "")
-    # Given the output of a test that ended its process: how it failed, if the output tells.
+    # Given a failed test's trace or its process's output: how it failed, if the text tells.
     read_cause: Callable[[str], Cause | None] = lambda _: None
 
 

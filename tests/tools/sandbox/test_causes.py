@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.tools.sandbox.driver import Driver
 
 
@@ -99,8 +101,166 @@ def test_python_script_has_a_cause_only_when_it_began_and_failed():
 
 
 def test_time_limit_is_a_cap():
-    [test] = Driver("php").test("<?php function spin() { for (;;); }", SPINS, timeout=1)
+    tests = "<?php require 'solution.php'; assert(spin());"
+    [test] = Driver("php").test("<?php function spin() { for (;;); }", tests, timeout=1)
     assert test["cause"] == "cap"
 
 
-SPINS = "<?php require 'solution.php'; assert(spin());"
+JAVASCRIPT_DRAFT = """
+exports.same = (x) => x;
+exports.refuse = () => { throw new RangeError('no: hunter2'); };
+exports.later = async () => { throw new RangeError('no'); };
+exports.insist = () => require('node:assert').ok(false);
+exports.call = (f) => f();
+"""
+JAVASCRIPT_CASES = {
+    "assertion plain": "assert.strictEqual(s.same(1), 2);",
+    "assertion thrown": "if (s.same(1)) throw new Error('harm');",
+    "assertion in callback": "s.call(() => { throw new TypeError('called'); });",
+    "assertion not thrown": "assert.throws(() => s.same(1), RangeError, 'accepted');",
+    "assertion not rejected": "await assert.rejects(async () => s.same(1), /no/);",
+    "assertion leak": "try { s.refuse(); } catch (e) { assert(!e.message.includes('hunter2')); }",
+    "error thrown": "s.refuse();",
+    "error asserted by draft": "s.insist();",
+    "error null": "if (s.same(null).size) throw new Error('harm');",
+    "error other class": "assert.throws(() => s.refuse(), TypeError, 'accepted');",
+    "error other fields": "assert.throws(() => s.refuse(), { message: 'outside' });",
+    "error other rejection": "await assert.rejects(s.later(), /outside/);",
+    "error other message": "try { s.refuse(); } catch (e) { assert.match(e.message, /outside/); }",
+    "error caught": "try { s.same(null).size; } catch (e) { assert.fail('threw'); }",
+}
+GO_DRAFT = """package names
+import "errors"
+func Same(x int) int { return x }
+func Refuse() error { return errors.New("no") }
+func Accept() error { return nil }
+func Insist() { panic("no") }
+func Call(f func()) { f() }
+"""
+GO_CASES = """package names
+import ("errors"; "os"; "testing")
+func TestAssertionPlain(t *testing.T) { if Same(1) != 2 { t.Errorf("harm") } }
+func TestAssertionAccepted(t *testing.T) {
+	if err := Accept(); !errors.Is(err, os.ErrInvalid) {
+		t.Fatalf("got %v", err)
+	}
+}
+func TestAssertionInCallback(t *testing.T) { Call(func() { panic("called") }) }
+func TestAssertionRecovered(t *testing.T) {
+	defer func() { if recover() != nil { t.Fatal("it panicked") } }()
+	Insist()
+}
+func TestErrorOther(t *testing.T) {
+	if err := Refuse(); !errors.Is(err, os.ErrInvalid) {
+		t.Fatalf("got %v", err)
+	}
+}
+func TestErrorPassedOn(t *testing.T) { if err := Refuse(); err != nil { t.Fatal(err) } }
+func TestErrorPanicOfDraft(t *testing.T) {
+	t.Log("about to call")
+	Insist()
+}
+"""
+RUST_DRAFT = """
+pub fn same(x: i32) -> i32 { x }
+pub fn check(x: i32) -> Result<i32, String> { if x > 0 { Ok(x) } else { Err("no".into()) } }
+pub fn insist() { assert!(false); }
+pub fn deep(n: u64) -> u64 { if n == 0 { 0 } else { std::hint::black_box(deep(n + 1)) + 1 } }
+"""
+RUST_CASES = """
+#[test] fn assertion_plain() { assert_eq!(same(1), 2); }
+#[test] fn assertion_accepted() { check(1).unwrap_err(); }
+#[test] fn assertion_not_refused() { assert_eq!(check(1), Err("outside".into())); }
+#[test] fn assertion_caught() { assert!(std::panic::catch_unwind(insist).is_ok()); }
+#[test] #[should_panic] fn assertion_no_panic() { same(1); }
+#[test] fn error_unwrapped() { assert_eq!(check(0).unwrap(), 1); }
+#[test] fn error_asserted_by_draft() { insist(); }
+#[test] fn error_other() { assert_eq!(check(0), Err("outside".into())); }
+#[test] fn error_passed_on() { match check(0) { Ok(_) => (), Err(e) => panic!("{}", e) } }
+#[test] #[should_panic(expected = "outside")] fn error_other_panic() { insist(); }
+"""
+
+
+def javascript_tests(head, cases, frame="test('%s', async () => {\n  %s\n});\n"):
+    return head + "".join(frame % case for case in cases.items())
+
+
+NODE_HEAD = "const assert = require('node:assert');\nconst s = require('./solution');\n"
+MANY_TO_A_FILE = {
+    "javascript": (JAVASCRIPT_DRAFT, javascript_tests(NODE_HEAD, JAVASCRIPT_CASES), 14),
+    "go": (GO_DRAFT, GO_CASES, 7),
+    "rust": (RUST_DRAFT, RUST_CASES + "#[test] fn crash_of_stack() { deep(1); }", 11),
+}
+
+
+@pytest.mark.parametrize("language", MANY_TO_A_FILE)
+def test_each_test_of_a_file_has_its_own_cause(language):
+    draft, tests, count = MANY_TO_A_FILE[language]
+    assert_causes_as_named(Driver(language).test(draft, tests), count)
+
+
+# A draft, the frame of a test program, and bodies for it with their causes.
+PROGRAMS = {
+    "c": (
+        "#include <assert.h>\nint at(int *p, int i) { return p[i]; }\n"
+        "int *refuse(void) { return 0; }\nvoid insist(void) { assert(0); }",
+        '#include <assert.h>\n#include "solution.c"\nint main(void) {\n int a[1] = {1};\n %s\n}',
+        {
+            "assert(at(a, 0) == 2);": "assertion",
+            "at(a, 1);": "crash",
+            "assert(*refuse() == 1);": "error",
+            "insist();": "error",
+        },
+    ),
+    "cpp": (
+        '#include <stdexcept>\nint refuse() { throw std::runtime_error("no"); }',
+        '#include "solution.cpp"\nint main() {\n %s\n}',
+        {
+            'throw std::runtime_error("harm");': "assertion",
+            "try { throw 1; } catch (int) {}\n refuse();": "error",
+            "try { refuse(); } catch (...) { return 1; }": "error",
+        },
+    ),
+    "java": (
+        "public class Names { static int insist() { assert false; return 1; } }",
+        "public class Check { public static void main(String[] a) {\n %s\n} }",
+        {'throw new IllegalStateException("harm");': "assertion", "Names.insist();": "error"},
+    ),
+    "csharp": (
+        'class Names { public static void Refuse() { throw new System.Exception("no"); } }',
+        "class Check { static int Main() {\n %s\n return 0;\n} }",
+        {
+            'if (new Names() != null) throw new System.Exception("harm");': "assertion",
+            "Names.Refuse();": "error",
+            "try { Names.Refuse(); } catch (System.Exception) { return 1; }": "error",
+        },
+    ),
+    "php": (
+        "<?php function same($x) { return $x; }\nfunction refuse() { throw new Exception('no'); }",
+        "<?php require 'solution.php';\n%s",
+        {
+            "assert(same(1) === 2);": "assertion",
+            "same(0) or die('harm');": "assertion",
+            "refuse();": "error",
+            "try { refuse(); } catch (Exception $e) { assert($e->getMessage() == 'x'); }": "error",
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_program_fails_by_assertion_only_when_it_chose_to(language):
+    draft, frame, cases = PROGRAMS[language]
+    driver = Driver(language)
+    assert {body: driver.test(draft, frame % body)[0].get("cause") for body in cases} == cases
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("assert.equal(s.same(1), 2);", "assertion"), ("assert(s.refuse());", "error")],
+)
+def test_script_that_exits_from_its_last_handler_is_judged_by_what_it_caught(body, cause):
+    script = (
+        f"(async () => {{\n{body}\n}})().catch((e) => {{ console.error(e); process.exit(1); }});"
+    )
+    assert Driver("javascript").test(JAVASCRIPT_DRAFT, NODE_HEAD + script)[0]["cause"] == cause

@@ -1,12 +1,17 @@
 """C and C++, under AddressSanitizer and UBSan. A test file is a program with its own main."""
 
+import json
 import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.files import Files
+from indict.tools.sandbox.causes.native import c_cause
+from indict.tools.sandbox.causes.statements import with_marked_endings
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     Job,
@@ -44,7 +49,8 @@ _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">].*', re.MULTILINE)
 _MAIN = re.compile(r"(\b(?:int|void|auto|int32_t)\s+|^)main(?=\s*\()", re.MULTILINE)
-_EXIT = re.compile(r"(?<![\w.>])(?:std)?(?:::)?exit(?=\s*\()")
+_EXIT = re.compile(r"(?<![\w.>])(?<!void )(?:std)?(?:::)?exit(?=\s*\()")
+_ABORT = re.compile(r"(?<![\w.>])(?<!void )(?:std)?(?:::)?abort\(\)")
 _NDEBUG = re.compile(r"^[ \t]*#[ \t]*define[ \t]+NDEBUG\b.*", re.MULTILINE)
 # A warning says only that the program's own malloc returned NULL.
 _ASAN_CANNOT_START = re.compile(
@@ -95,12 +101,16 @@ class _Dialect:
             draft_flags = ["-include", f"./{source.path}"]
 
         path = str(source.tests_path or f"test_solution{self.suffix}")
-        files[path] = template("c-prelude") + _EXIT.sub("indict_exit", _NDEBUG.sub("", tests))
-        files[f"{HARNESS}/harness.c"] = template("c")
+        read_cause = partial(c_cause, self.language, Files.around(source, {path: tests}))
+        marked = with_marked_endings(self.language, tests, lambda line: f"indict_line = {line};")
+        marked = _EXIT.sub("indict_exit_here", _ABORT.sub("exit(1)", _NDEBUG.sub("", marked)))
+        files[path] = template("c-prelude") + marked
+        files[f"{HARNESS}/harness.c"] = template("c", tests=json.dumps(json.dumps(path)[1:-1]))
         both = f"{source.code}\n{tests}"
         build = [*self._compile(source), f"./{path}", *draft_flags, f"{HARNESS}/harness.c"]
         build += [f"-I{HARNESS}", "-Wl,--wrap=main", *_linked(source, both)]
-        return Job(files, [build], [f"./{HARNESS}/program"], _ENV, _RETRY)
+        build += ["-Wl,--wrap=__cxa_throw"] if self.language == "cpp" else []
+        return Job(files, [build], [f"./{HARNESS}/program"], _ENV, _RETRY, read_cause)
 
     def _compile(self, source: Source) -> list[str]:
         folders = {".", *(posixpath.dirname(p) or "." for p in source.texts(*_HEADERS))}

@@ -1,9 +1,15 @@
 """C#, on Mono. A test file is a class with a Main that throws, asserts or returns non-zero."""
 
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.exceptions import csharp_cause
+from indict.tools.sandbox.causes.files import Files
+from indict.tools.sandbox.causes.statements import with_marked_endings
 from indict.tools.sandbox.languages import classes
 from indict.tools.sandbox.languages.csharp_lowering import lower, with_usings
 from indict.tools.sandbox.languages.frameworks import refuse_framework
@@ -106,8 +112,28 @@ def _tests(source: Source, tests: str) -> Job:
         tests = re.sub(r"\busing [Ss]olution;", "", tests)
     tests = _EXIT.sub("IndictHarness.Exit", _ASSERT.sub("IndictHarness.Assert", tests))
     tests = with_usings(tests, (*namespaces, "System.Diagnostics"))
-    files = {str(source.path): code, str(source.tests_path or "Tests.cs"): tests}
-    return _job(source, files, _entry(tests) or ["Tests"])
+    path = str(source.tests_path or "Tests.cs")
+    job = _job(
+        source, {str(source.path): code, path: _marked(tests, path)}, _entry(tests) or ["Tests"]
+    )
+    return replace(job, read_cause=partial(csharp_cause, Files.around(source, {path: tests})))
+
+
+def _marked(tests: str, path: str) -> str:
+    """`tests`, telling the harness where they throw an exception, or return from a handler."""
+
+    def place(line: int) -> str:
+        return json.dumps(f"{path}:{line}")
+
+    edits = []
+    for node in syntax.find(syntax.parse("csharp", tests), {"throw_statement", "throw_expression"}):
+        for made in node.named_children():
+            if made.kind() == "object_creation_expression":
+                line = node.range().start.line + 1
+                edits.append((made, f"IndictHarness.Thrown({place(line)}, {made.text()})"))
+    return with_marked_endings(
+        "csharp", syntax.edit(tests, edits), lambda line: f"IndictHarness.Place = {place(line)};"
+    )
 
 
 def _outline(tests: str) -> Outline:
@@ -187,6 +213,7 @@ CSHARP = Toolchain(
     check_guide=(
         "Write a class with a static Main that throws when something is wrong.\n"
         "It is built together with the solution. There is no xUnit or NUnit.\n"
+        "If an exception is the harm, catch that class and throw your own.\n"
         "class Check {\n"
         '    static void Main() { if (Sums.Add(2, 3) != 5) throw new System.Exception("no"); }\n'
         "}"

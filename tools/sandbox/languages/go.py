@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.files import Files
+from indict.tools.sandbox.causes.native import go_cause
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     WHOLE_FILE,
@@ -31,6 +34,8 @@ _NEWER = re.compile(
     r"|requires [Gg]o ?[>1]|invalid go version|cannot range over .*\bint\b"
 )
 _EXIT = re.compile(r"\bos\.Exit\(")
+_FAILING_EXIT = re.compile(r"\bos\.Exit\((?=[1-9])")
+_LOG_FATAL = re.compile(r"(?<![\w.])log\.(?=Fatal)")
 
 
 def _package(code: str) -> str:
@@ -121,6 +126,9 @@ def _tests(source: Source, tests: str) -> Job:
     if not entries:
         entries = [f'"{WHOLE_FILE}": func(*testing.T) {{ mainOfTheTest() }},']
         tests = _EXIT.sub("indictExit(os.Exit, ", tests)
+    tests = _FAILING_EXIT.sub("indictExit(os.Exit, ", tests)
+    if '"log"' in tests and not re.search(r"\blog :?= ", tests):
+        tests = _LOG_FATAL.sub("indictFatal(log.Default()).", tests)
     # The project's other tests may hold helpers, but must not define what these do.
     files = {
         path: f"package {_package(text)}\n"
@@ -133,8 +141,10 @@ def _tests(source: Source, tests: str) -> Job:
             "go", package=package, tests=" ".join(entries), folder=str(folder)
         ),
     }
+    own = Files.around(source, {path: files[path] for path in files if path.endswith("_test.go")})
+    read_cause = partial(go_cause, own, package=str(folder))
     run = [f"./{_PROGRAM}", "-test.run=^TestIndictHarness$"]
-    return Job(files, _build(source, "test", "-c", "-vet=off"), run, _ENV)
+    return Job(files, _build(source, "test", "-c", "-vet=off"), run, _ENV, read_cause=read_cause)
 
 
 def _outline(tests: str) -> Outline:
@@ -204,7 +214,7 @@ GO = Toolchain(
     title="Go {version} (the standard library alone)",
     check_guide=(
         "Write `func TestX(t *testing.T)` functions in the solution's package.\n"
-        "Import only what you use.\n"
+        "Import only what you use. If a panic is the harm, recover() and call t.Fatal.\n"
         'package main\nimport "testing"\n'
         'func TestAdds(t *testing.T) { if got := Add(2, 3); got != 5 { t.Fatalf("got %d", got) } }'
     ),

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.exceptions import java_cause
+from indict.tools.sandbox.causes.files import Files
 from indict.tools.sandbox.languages import classes
 from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
@@ -101,16 +104,18 @@ def _tests(source: Source, tests: str) -> Job:
     tests, name = _as_file(classes.without_clashes("java", tests, code, "main"), "SolutionTest")
     tests = _EXIT.sub("IndictHarness.exit", tests)
     package = _package(tests)
+    own = {str((source.tests_path or PurePosixPath("tests")).with_name(f"{name}.java")): tests}
     files = {
         path: code,
-        str((source.tests_path or PurePosixPath("tests")).with_name(f"{name}.java")): tests,
+        **own,
         f"{HARNESS}/IndictHarness.java": template(
             "java", package=package and f"package {package};"
         ),
     }
     harness = f"{package}.IndictHarness".lstrip(".")
     run = [*_JAVA, "-cp", _class_path(source), harness, _entry(tests) or name]
-    return Job(files, [_javac(source, list(files))], run)
+    read_cause = partial(java_cause, Files.around(source, own))
+    return Job(files, [_javac(source, list(files))], run, read_cause=read_cause)
 
 
 def _in_package_of(code: str, tests: str) -> str:
@@ -194,6 +199,7 @@ JAVA = Toolchain(
     check_guide=(
         "Write a class with a main method that uses assert, or throws.\n"
         "It is built in the solution's package, with assertions on. There is no JUnit.\n"
+        "If an exception is the harm, catch that class and throw an AssertionError.\n"
         "public class Check {\n"
         "    public static void main(String[] a) throws Exception { assert Sums.add(2, 3) == 5; }\n"
         "}"

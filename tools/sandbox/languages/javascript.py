@@ -4,9 +4,12 @@ import json
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.exceptions import javascript_cause
+from indict.tools.sandbox.causes.files import Files
 from indict.tools.sandbox.languages import javascript_modules as modules
 from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
@@ -68,6 +71,7 @@ def _tests(source: Source, tests: str) -> Job:
     draft = syntax.parse("javascript", source.code)
     names = modules.top_names(draft)
     rewritten = modules.through(loader, tests, names).replace("process.exit(", "__indict.exit(")
+    rewritten = re.sub(r"\bprocess(?=\.exitCode *= *[1-9])", "__indict", rewritten)
     root = syntax.parse("javascript", rewritten)
     is_module = modules.is_module(root)
     if is_module:
@@ -91,7 +95,8 @@ def _tests(source: Source, tests: str) -> Job:
         f"{HARNESS}/reporter.cjs": "module.exports = globalThis.__indict.reporter;\n",
     }
     reporter = f"--test-reporter=./{HARNESS}/reporter.cjs"
-    return Job(files, run=[*_NODE, reporter, f"{HARNESS}/harness.cjs"])
+    read_cause = partial(javascript_cause, Files.around(source, {path: files[path]}))
+    return Job(files, run=[*_NODE, reporter, f"{HARNESS}/harness.cjs"], read_cause=read_cause)
 
 
 def _expecting_callbacks(tests: str, names: set[str]) -> str:

@@ -3,8 +3,11 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.exceptions import php_cause
+from indict.tools.sandbox.causes.files import Files
 from indict.tools.sandbox.languages.frameworks import refuse_framework
 from indict.tools.sandbox.toolchain import (
     HARNESS,
@@ -120,7 +123,8 @@ def _tests(source: Source, tests: str) -> Job:
         path: tests,
         f"{HARNESS}/harness.php": template("php", preload=preload),
     }
-    return Job(files, run=[*_PHP, "-d", f"auto_prepend_file={HARNESS}/harness.php", f"./{path}"])
+    run = [*_PHP, "-d", f"auto_prepend_file={HARNESS}/harness.php", f"./{path}"]
+    return Job(files, run=run, read_cause=partial(php_cause, Files.around(source, {path: tests})))
 
 
 def _ends_in_text(root: syntax.Node) -> bool:

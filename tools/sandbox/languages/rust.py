@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from indict.tools.sandbox import syntax
+from indict.tools.sandbox.causes.files import Files
+from indict.tools.sandbox.causes.native import rust_cause
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     WHOLE_FILE,
@@ -147,10 +150,11 @@ def _tests(source: Source, tests: str) -> Job:
         # A macro of the draft's must not stand in for the real one.
         str(path): tests + "use std::{assert, assert_eq, assert_ne};\n",
     }
+    read_cause = partial(rust_cause, Files.around(source, {str(path): tests}))
     # Tests run in the order of their names, so the harness's own comes last.
     chosen = [f"{module}indict_tests::@TEST@", f"{module}indict_z_end"]
     run = [f"./{_PROGRAM}", "--exact", "--test-threads=1", "--nocapture", "--quiet", *chosen]
-    return Job(files, [[*_RUSTC, "--test", f"./{root}"]], run)
+    return Job(files, [[*_RUSTC, "--test", f"./{root}"]], run, read_cause=read_cause)
 
 
 def _outline(tests: str) -> Outline:
@@ -215,6 +219,7 @@ RUST = Toolchain(
     check_guide=(
         "Write #[test] functions after `use super::*;`.\n"
         "They form a child module of the solution, built with overflow checks on.\n"
+        "If a panic is the harm, assert on std::panic::catch_unwind.\n"
         "use super::*;\n#[test]\nfn adds() { assert_eq!(add(2, 3), 5); }"
     ),
     symptoms=Symptoms(

@@ -8,6 +8,8 @@ from typing import get_args
 
 from indict.schema.evidence import Cause
 
+# How a harness begins its account of a test that ended its own process with a failure.
+EXIT = "exit"
 # SIGABRT is not among them, since code raises it on purpose, with `abort` or `assert`.
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 

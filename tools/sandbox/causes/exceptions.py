@@ -1,0 +1,150 @@
+"""The cause of a failure in JavaScript, Java, C# and PHP, from its exception's stack trace.
+
+Our harnesses tell of a test's own `exit` in the same form, as an exception named `exit`.
+"""
+
+import re
+from collections.abc import Sequence
+
+from indict.schema.evidence import Cause
+from indict.tools.sandbox.causes import EXIT
+from indict.tools.sandbox.causes.files import Files
+from indict.tools.sandbox.causes.statements import disputes_the_error, text_at
+from indict.tools.sandbox.toolchain import HARNESS
+
+Frame = tuple[str, int]
+
+_JS_FRAME = re.compile(
+    r"^ +at (?:.*? \(|async )?(?:file://)?([^()\n]+?):(\d+):\d+\)?(?: \{)?$", re.M
+)
+_JS_PROXY = re.compile(
+    rf"^node:(internal/)?assert|^{HARNESS}/|node_modules/(chai[\w-]*|expect|tape|should|sinon"
+    r"|assert|@vitest/expect|@jest/expect[\w-]*|call-bind[\w-]*)/"
+)
+_JS_CAP = re.compile(
+    r"\A(\w*Error: )?(thrown: \")?(Exceeded timeout of|[Tt]est timed out (in|after)|Timeout of \d+ms"
+    r"|.* timed out after \d+ms\n(.*\n)? +at Test\.assert|Array buffer allocation failed"
+    r"|Script execution timed out after)"
+    r"|^FATAL ERROR: .*heap out of memory",
+    re.MULTILINE,
+)
+_JS_EXPECTS_ERROR = re.compile(
+    r"\.(throws?|rejects|rejectedWith|toThrow\w*|doesNot(Throw|Reject)|ifError)\b|\bt\.error\("
+    r"|\b(throws|rejects)\("
+)
+_JS_NO_ERROR = re.compile(
+    r"Missing expected (exception|rejection)|function did not throw|didn't throw"
+    r"|but it didn't|instead of reject"
+    r"|^\w*Error: expected .* to throw (?!.* but ).*$|but it was fulfilled|^actual: undefined$",
+    re.MULTILINE,
+)
+_JAVA_FRAME = re.compile(r"^\s+at (?:\S*/)?([\w.$]+)\.[^.(]+\(([^:)]*):?(\d*)\)", re.MULTILINE)
+_JAVA_PROXY = re.compile(
+    r"^(org/(junit|opentest4j|hamcrest|assertj|mockito)|junit|com/google/common/truth)/"
+    r"|(^|/)IndictHarness\.java"
+)
+_JAVA_CAP = re.compile(r"OutOfMemoryError|TestTimedOutException|\S+: .*timed out after \d+ m?\w+$")
+_JAVA_OTHER_ERROR = re.compile(r"(?i)unexpected exception")
+_JAVA_EXPECTS_ERROR = re.compile(r"assertThat\w*(Thrown|Exception|Code)")
+_JAVA_NO_ERROR = re.compile(r"\S+ (Expected exception: |Expected test to throw)")
+_ASSERTS = re.compile(rf"Assertion\w*|Comparison\w*|MultipleFailuresError|{EXIT}")
+
+
+def _judged(language: str, kind: str, frames: Sequence[Frame], files: Files) -> Cause:
+    """`assertion` if the innermost frame is the test's, and asserts or makes the exception."""
+    code = files.test(frames[0][0]) if frames else None
+    if code is None:
+        return "error"
+    is_made = re.search(rf"\b{re.escape(kind)}\s*[(;]", text_at(language, code, frames[0][1]))
+    if not (_ASSERTS.fullmatch(kind) or (kind and is_made)) or kind.startswith("NotImplemented"):
+        return "error"
+    for depth, (path, line) in enumerate(frames):
+        code = files.test(path)
+        if code and disputes_the_error(language, code, line, is_caller=depth > 0):
+            return "error"
+    return "assertion"
+
+
+def _without(proxy: re.Pattern[str], frames: Sequence[Frame]) -> Sequence[Frame]:
+    """`frames` from the first that is not an assertion library's."""
+    first = next((i for i, (path, _) in enumerate(frames) if not proxy.search(path)), len(frames))
+    return frames[first:]
+
+
+def _kind(trace: str) -> str:
+    found = re.match(r"\s*(?:[\w$]+[.\\$+])*(\w+)", trace)
+    return found[1] if found else ""
+
+
+def javascript_cause(files: Files, trace: str) -> Cause | None:
+    if _JS_CAP.search(trace):
+        return "cap"
+    every = [(path, int(line)) for path, line in _JS_FRAME.findall(trace)]
+    frames = _without(_JS_PROXY, every)
+    if not every:
+        return None
+    header = re.search(rf"^(\w*(?:Error|Exception)|{EXIT})\b", trace, re.MULTILINE)
+    kind = header[1] if header else "Error"
+    own = [text_at("javascript", code, n) for path, n in frames if (code := files.test(path))]
+    if "Matcher error" in trace or "Invalid Chai property" in trace:
+        return "error"
+    if own and _JS_EXPECTS_ERROR.search(own[0]) and _JS_NO_ERROR.search(trace):
+        return "assertion" if files.test(frames[0][0]) else "error"
+    if any(map(_JS_EXPECTS_ERROR.search, own[:1] if kind == EXIT else own)):
+        return "error"
+    # Jest and tape assert with a plain Error, which the language itself never throws.
+    is_plain = kind == "Error" and own and re.search(r"expect|assert|\bnew |^t\w*\.", own[0])
+    is_tapes = kind == "Error" and "/tape/" in every[0][0]
+    return _judged("javascript", "Assertion" if is_plain or is_tapes else kind, frames, files)
+
+
+def java_cause(files: Files, trace: str) -> Cause | None:
+    outer, *inner = re.split(r"(?m)^Caused by: ", trace.strip())
+    head = outer.partition("\n")[0]
+    if _JAVA_CAP.search(head):
+        return "cap"
+    if _JAVA_NO_ERROR.match(head):
+        return "assertion"
+    if _JAVA_OTHER_ERROR.search(head):
+        return "error"
+    # An executor, or the code under test, may wrap an assertion that failed in a callback.
+    for part in (outer, *(one for one in inner if _ASSERTS.fullmatch(_kind(one)))):
+        every = [
+            ("/".join([*owner.split(".")[:-1], file]), int(line or 0))
+            for owner, file, line in _JAVA_FRAME.findall(part)
+        ]
+        frames = _without(_JAVA_PROXY, every)
+        is_mocks = part.startswith("org.mockito.exceptions.verification")
+        frames = [(files.nearest(path), line) for path, line in frames]
+        code = files.test(frames[0][0]) if frames else None
+        if code and _JAVA_EXPECTS_ERROR.search(text_at("java", code, frames[0][1])):
+            return "assertion" if "Expecting code to raise a throwable" in part else "error"
+        if _judged("java", "Assertion" if is_mocks else _kind(part), frames, files) == "assertion":
+            return "assertion"
+    return "error" if _JAVA_FRAME.search(trace) else None
+
+
+def csharp_cause(files: Files, trace: str) -> Cause | None:
+    if _kind(trace) == "OutOfMemoryException":
+        return "cap"
+    if trace.strip() == EXIT:
+        return "assertion"
+    places = re.findall(r"^ *at .*?(?: in (.+):(\d+))? *$", trace, re.MULTILINE)
+    frames = [(path, int(line or 0)) for path, line in places]
+    if not frames:
+        return None
+    # Mono's line for a throw is not exact, so the harness itself names those of the test.
+    if _kind(trace) not in ("Assertion", EXIT):
+        return "error"
+    return _judged("csharp", "Assertion", _without(re.compile(f"^{HARNESS}/"), frames), files)
+
+
+def php_cause(files: Files, trace: str) -> Cause | None:
+    if re.search(r"Fatal error: +(Allowed memory size of|Maximum execution time)", trace):
+        return "cap"
+    frames = [(path, int(n)) for path, n in re.findall(r"^  at (.+):(\d+)$", trace, re.MULTILINE)]
+    if not frames:
+        return None
+    # A test's error handler turns any warning into an ErrorException.
+    kind = _kind(trace)
+    return "error" if kind == "ErrorException" else _judged("php", kind, frames, files)
