@@ -1,6 +1,7 @@
 """Reading a declared type from its text, in the languages that write `Name<Arguments>`."""
 
 import re
+from collections.abc import Callable
 
 from indict.tools.instrument.dialect import Site, root_of
 from indict.tools.sandbox import syntax
@@ -27,8 +28,17 @@ def split_type(text: str) -> tuple[str, list[str]]:
 
 def definition_of(site: Site, name: str, *kinds: str) -> "Node | None":
     """The definition of a type in the function's own file."""
-    nodes = syntax.find(root_of(site.node), kinds)
-    return next((node for node in nodes if syntax.name_of(node) == name), None)
+    uses = root_of(site.node).find_all(regex=f"^{name}$") if re.fullmatch(r"\w+", name) else []
+    nodes = [node for use in uses for node in use.ancestors()[:2] if node.kind() in kinds]
+    nodes = [node for node in nodes if syntax.name_of(node) == name]
+    # C and C++ also call a mention of a struct a specifier.
+    return max(nodes, key=lambda node: node.field("body") is not None, default=None)
+
+
+def filled(template: str, arguments: list[str], value_of: Callable[[str], str], **more: str) -> str:
+    """A template of a value, with {0} and {1} standing for values of the type's arguments."""
+    needed = len(set(re.findall(r"\{\d\}", template)))
+    return template.format(*map(value_of, [*arguments, "", ""][:needed]), **more)
 
 
 def bound_type(site: Site) -> str:

@@ -38,8 +38,9 @@ class Edits:
         self._pieces.append((left, (3, 0, len(self._pieces)), piece + lost + closing, right))
 
     def append(self, lines: str) -> None:
-        """Add lines below the last."""
-        self._appended += f"\n{lines}\n"
+        """Add lines below the last, unless an earlier rewriting has added them."""
+        if lines not in self.text:
+            self._appended += f"\n{lines}\n"
 
     def applied(self) -> str:
         parts, done = [], 0

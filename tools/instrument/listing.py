@@ -17,6 +17,8 @@ _Key = tuple[int, int, str]
 # Space counts in these, and some grammars give no node for a part of their text.
 _LITERAL = re.compile(r"(?<!concatenated_)string|char(acter)?_literal|heredoc|nowdoc|regex|^text")
 _ENDS_A_LINE = re.compile(r"_statement$|_declaration$|^preproc_(def|function_def|call)$")
+# The end of a statement that has no semicolon.
+_END = ""
 _DIRECTIVE = re.compile(r"//go:")
 _DEFINES = re.compile(
     r"assignment|declarator$|(?<!parameter)_(declaration|definition|spec|item|def|specifier)$"
@@ -85,7 +87,7 @@ def outer_statements(grammar: str, text: str) -> tuple[Statement, ...]:
         if dialect.is_inert(node) or dialect.is_test(node):
             continue
         if node.kind() in dialect.groups:
-            name = node.field("name")
+            name = node.field("name") if "namespace" in node.kind() else None
             stack += [one for one in reversed(parts(node)) if one != name]
             continue
         nodes, members = extent(dialect, node), _members(dialect, node)
@@ -110,8 +112,8 @@ def _key(node: Node) -> _Key:
 
 
 def _lines(nodes: Sequence[Node]) -> range:
-    last = nodes[-1].range().end
-    return range(nodes[0].range().start.line + 1, last.line + 1 + (last.column > 0))
+    first, last = nodes[0].range().start.line + 1, nodes[-1].range().end
+    return range(first, max(first, last.line + (last.column > 0)) + 1)
 
 
 def _is_remark(node: Node) -> bool:
@@ -130,7 +132,7 @@ def _tokens(nodes: Sequence[Node], left_out: Container[_Key]) -> str:
     while stack:
         node = stack.pop()
         if isinstance(node, str):
-            tokens += [node] * (node != ";" or tokens[-1:] not in ([";"], ["}"]))
+            tokens += [node] * (node != _END or tokens[-1:] not in ([_END], [";"], ["}"]))
         elif _is_remark(node):
             continue
         elif _key(node) in left_out:
@@ -139,11 +141,11 @@ def _tokens(nodes: Sequence[Node], left_out: Container[_Key]) -> str:
             tokens.append(node.text())
         elif inner := node.children():
             is_indented = kind == "block" and inner[0].kind() != "{"
-            stack += [";"] * bool(_ENDS_A_LINE.search(kind)) + ["}"] * is_indented
+            stack += [_END] * bool(_ENDS_A_LINE.search(kind)) + ["}"] * is_indented
             stack += [*reversed(inner), *["{"] * is_indented]
-        elif text := node.text().strip():
+        elif (text := node.text().strip()) and (text != ";" or tokens[-1:] != [_END]):
             tokens.append(text)
-    return " ".join(tokens)
+    return " ".join(token or ";" for token in tokens)
 
 
 def _names(statement: Node, left_out: Container[_Key]) -> Iterator[str]:

@@ -43,7 +43,7 @@ def find_sites(dialect: Dialect, root: Node) -> list[Site]:
         elif kind in dialect.scopes and (
             name := _tidy(dialect.name_of(node)) or _binding(dialect, node)[0]
         ):
-            prefix += f"{name}."
+            prefix += "" if name == "module.exports" else f"{name}."
         stack += [(one, prefix, is_nested) for one in reversed(node.named_children())]
     return _told_apart(sites)
 

@@ -13,7 +13,6 @@ from indict.tools.instrument.dialect import (
     file_id,
     parts,
     recorder,
-    root_of,
 )
 from indict.tools.instrument.edits import Edits, end, start
 from indict.tools.instrument.shapes import CONSTANTS, NUMBER, SMALL_NUMBER, WORD, NoValue
@@ -56,9 +55,14 @@ def _body_of(node: Node) -> "Node | None":
     return body
 
 
+def _block(site: Site) -> Node:
+    """The body, which in C++ may be a `try` around a block."""
+    return site.body.field("body") or site.body
+
+
 def _begin(edits: Edits, site: Site, statement: str) -> None:
     """The old body becomes an inner block, as C89 wants declarations at the start of one."""
-    block = site.body.field("body") or site.body
+    block = _block(site)
     edits.insert(start(block) + 1, f" {statement} {{")
     edits.insert(end(block) - 1, "}")
 
@@ -77,9 +81,8 @@ def _trace(edits: Edits, _: Node, marked: Marked) -> None:
     _prepend(edits, recorder("c", marked))
     for slot, (site, _mark) in enumerate(marked):
         attributes = f"__attribute__((cleanup(indict_leave_{number}), unused))"
-        _begin(
-            edits, site, f"int indict_visit_{slot} {attributes} = indict_enter_{number}({slot});"
-        )
+        visit = f" int indict_visit_{slot} {attributes} = indict_enter_{number}({slot});"
+        edits.insert(start(_block(site)) + 1, visit)
 
 
 def _declared_type(node: Node) -> str:
@@ -116,8 +119,7 @@ def _c_value(site: Site, kind: str, depth: int = 0) -> str:
     if named and struct and not struct.field("body") and depth < 4:
         return _c_value(site, _declared_type(named), depth + 1)
     if bare.startswith("struct "):
-        structs = [one for one in syntax.find(root_of(site.node), _CLASSES) if one.field("body")]
-        struct = next((one for one in structs if syntax.name_of(one) == bare[7:]), None)
+        struct = definition_of(site, bare.removeprefix("struct "), "struct_specifier")
     if struct is None or struct.kind() != "struct_specifier":
         raise NoValue
     fields = []
@@ -181,9 +183,10 @@ def _is_public(site: Site) -> bool:
 
 def _is_inert(node: Node) -> bool:
     """An include, or a prototype."""
-    declarator = _function_declarator(node.field("declarator"))
-    is_prototype = node.kind() == "declaration" and declarator is not None
-    return node.kind() in _INERT or (is_prototype and not child(node, "init_declarator"))
+    if node.kind() != "declaration" or child(node, "init_declarator"):
+        return node.kind() in _INERT
+    declarators = [_function_declarator(one) for one in node.field_children("declarator")]
+    return all(one and not one.text().startswith("(") for one in declarators)
 
 
 C = Dialect(

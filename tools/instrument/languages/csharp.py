@@ -20,8 +20,6 @@ from indict.tools.sandbox.syntax import Node
 
 _PROPERTIES = {"property_declaration", "indexer_declaration"}
 _CLOSURES = {"lambda_expression", "anonymous_method_expression"}
-# These are statements too, so a lambda that consists of one may or may not give a value.
-_MAYBE_VOID = re.compile(r"(invocation|assignment|await|object_creation|p\w+fix_unary)_expression")
 _INERT = {"using_directive", "file_scoped_namespace_declaration", "preproc_region"}
 _INERT |= {"preproc_endregion", "preproc_nullable", "preproc_pragma"}
 
@@ -59,12 +57,8 @@ def _result_type(site: Site) -> str:
 
 
 def _is_traceable(site: Site) -> bool:
-    """A lambda that is kept as an expression tree cannot have a block."""
-    if site.node.kind() not in _CLOSURES or site.body.kind() == "block":
-        return True
-    if split_type(bound_type(site))[0] == "Expression":
-        return False
-    return bool(_result_type(site)) or not _MAYBE_VOID.fullmatch(site.body.kind())
+    """A lambda of unknown type may give no value, or be an expression tree, which has no block."""
+    return site.body.kind() == "block" or bool(_result_type(site))
 
 
 def _surround(edits: Edits, site: Site, before: str, after: str = "") -> None:

@@ -27,11 +27,12 @@ def _name_of(node: Node) -> str:
 
 
 def _import(edits: Edits, root: Node, *packages: str) -> None:
-    imports = "".join(f'; import indict{path.rpartition("/")[2]} "{path}"' for path in packages)
+    specs = [f'import indict{path.rpartition("/")[2]} "{path}"' for path in packages]
+    specs = [spec for spec in specs if spec not in edits.text]
     if clause := child(root, "package_clause"):
-        edits.insert(end(clause), imports)
+        edits.insert(end(clause), "".join(f"; {spec}" for spec in specs))
     else:
-        edits.insert(0, f"{imports[2:]}; ")
+        edits.insert(0, "".join(f"{spec}; " for spec in specs))
 
 
 def _named_results(edits: Edits, site: Site, prefix: str) -> list[tuple[str, Node]]:

@@ -1,8 +1,9 @@
 """Java. A `try` around the body sees how a method ends."""
 
 import re
+from functools import partial
 
-from indict.tools.instrument.declared import bound_type, definition_of, split_type
+from indict.tools.instrument.declared import bound_type, definition_of, filled, split_type
 from indict.tools.instrument.dialect import (
     Dialect,
     Marked,
@@ -45,7 +46,9 @@ _VALUES = {
     "BigDecimal|BigInteger": f'new java.math.{{name}}("{NUMBER}")',
     "Optional": "java.util.Optional.of({0})",
     "Optional(Int|Long|Double)": f"java.util.{{name}}.of({NUMBER})",
-    "(Array)?List|Collection|Iterable": "IndictHollow.holding(new java.util.ArrayList<Object>(), {0})",
+    "(Array)?List|Collection|Iterable": (
+        "IndictHollow.holding(new java.util.ArrayList<Object>(), {0})"
+    ),
     "LinkedList|Queue|Deque": "IndictHollow.holding(new java.util.LinkedList<Object>(), {0})",
     "(Linked)?(Hash)?Set": "IndictHollow.holding(new java.util.LinkedHashSet<Object>(), {0})",
     "(Tree|Sorted)Set": "IndictHollow.holding(new java.util.TreeSet<Object>(), {0})",
@@ -130,7 +133,7 @@ def _value(site: Site, text: str) -> str:
         raise NoValue
     for pattern, template in _VALUES.items():
         if not local and re.fullmatch(pattern, name):
-            return template.format(*(_part(site, one) for one in [*arguments, "?", "?"]), name=name)
+            return filled(template, arguments, partial(_part, site), name=name)
     return f"IndictHollow.blank({erased}.class)"
 
 

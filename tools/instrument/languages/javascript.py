@@ -70,6 +70,24 @@ def _is_generator(site: Site) -> bool:
     return site.has_word("*")
 
 
+def _may_reach_its_end(site: Site) -> bool:
+    """TypeScript can be told to reject a mark that it knows to be unreachable."""
+
+    def leaves(node: "Node | None") -> bool:
+        kind, inner = node.kind() if node else "", parts(node)
+        if kind == "if_statement":
+            return len(inner) == 3 and all(map(leaves, inner[1:]))
+        if kind == "try_statement":
+            return all(leaves(one) for one in inner if one.kind() != "finally_clause")
+        if kind in ("statement_block", "else_clause", "catch_clause"):
+            return bool(inner) and leaves(inner[-1])
+        return kind in ("return_statement", "throw_statement")
+
+    declared = syntax.text_of(site.node, "return_type")
+    must_return = declared and not re.search(r"\b(void|undefined|any|unknown|asserts)\b", declared)
+    return not (must_return and not _is_generator(site)) and not leaves(site.body)
+
+
 def _trace(signature: str, edits: Edits, root: Node, marked: Marked) -> None:
     name = f"_indict_{file_id(marked)}"
     if first := _first_statement(root):
@@ -91,8 +109,7 @@ def _trace(signature: str, edits: Edits, root: Node, marked: Marked) -> None:
                 edits.wrap(node, "", f" void {ended}")
             elif not child(node, "*"):
                 edits.wrap(value[0], f' {name}("yield", {mark}, (', "))")
-        last = [node.kind() for node in parts(site.body)[-1:]]
-        if last not in (["return_statement"], ["throw_statement"]):
+        if _may_reach_its_end(site):
             edits.insert(end(site.body) - 1, f";{ended};")
     # Node before 20.16 has no getBuiltinModule.
     fallback = "require(name)"

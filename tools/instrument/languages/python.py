@@ -35,6 +35,8 @@ _LOOPS = ("for_statement", "while_statement")
 _DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
 _HEADS = {"if_statement": "condition", "while_statement": "condition", "for_statement": "right"}
 _HEADS |= {"match_statement": "subject"}
+_SIGNATURE = re.compile(r"\b(overload|abstractmethod|Protocol)\b")
+_FORMALITY = re.compile(r"(pass|\.\.\.)$|raise NotImplementedError")
 _INERT = re.compile(r"(import|from|pass)\b|__all__\s*(:.*)?\+?=|\.\.\.$")
 
 
@@ -236,6 +238,18 @@ def _replace_body(edits: Edits, site: Site, statement: str) -> None:
     edits.replace(statements[0], statement, through=statements[-1])
 
 
+def _body_of(node: Node) -> "Node | None":
+    """None for a signature whose body is a formality, and which nothing is meant to run."""
+    body, holders = node.field("body"), node.ancestors()[:3]
+    if body is None or node.kind() == "lambda":
+        return body
+    decorators = [one.text() for one in parts(holders[0]) if one.kind() == "decorator"]
+    bases = [syntax.text_of(one, "superclasses") for one in holders]
+    if not _SIGNATURE.search(" ".join([*decorators, *bases])):
+        return body
+    return None if all(_FORMALITY.match(one.text()) for one in _statements(body)) else body
+
+
 def _is_public(site: Site) -> bool:
     names = site.name.partition("(")[0].split(".")
     return not site.is_anonymous and not any(re.fullmatch(r"_.*(?<!__)", one) for one in names)
@@ -251,6 +265,7 @@ PYTHON = Dialect(
     is_inert=lambda node: bool(_INERT.match(node.text())),
     is_public=_is_public,
     is_traceable=_is_traceable,
+    body_of=_body_of,
     trace=_trace,
     hollow=_hollow,
     trip=_trip,

@@ -2,7 +2,7 @@
 
 import re
 
-from indict.tools.instrument.declared import definition_of, split_list, split_type
+from indict.tools.instrument.declared import definition_of, filled, split_list, split_type
 from indict.tools.instrument.dialect import (
     Dialect,
     Marked,
@@ -42,7 +42,8 @@ _VALUES = {
 def _name_of(node: Node) -> str:
     if node.kind() != "impl_item":
         return syntax.text_of(node, "name")
-    name, trait = split_type(syntax.text_of(node, "type"))[0], syntax.text_of(node, "trait")
+    name = re.sub(r"(?s)<.*>|'\w+ |\w+::", "", syntax.text_of(node, "type"))
+    trait = syntax.text_of(node, "trait")
     return f"<{name} as {re.sub(r'[a-z_]+::', '', trait)}>" if trait else name
 
 
@@ -87,7 +88,7 @@ def _trace(edits: Edits, _: Node, marked: Marked) -> None:
     edits.append(recorder("rust", marked))
     for slot, (site, _mark) in enumerate(marked):
         depth = sum(node.kind() == "mod_item" for node in site.node.ancestors())
-        name = f"{'super::' * depth or 'self::'}indict_{file_id(marked)}"
+        name = f"{'super::' * depth}indict_{file_id(marked)}"
         kind = _written_type(site)
         # A future that is dropped half-way drops a guard too.
         is_async = site.has_word("async") and site.node.kind() == "function_item"
@@ -96,7 +97,7 @@ def _trace(edits: Edits, _: Node, marked: Marked) -> None:
             continue
         keep = f"let indict_value: {kind} = "
         leave = (
-            f"; #[allow(unused_imports)] use {name}::Other as _; "
+            f"; #[allow(unused_imports)] use self::{name}::Other as _; "
             f"{name}::leave({slot}, {name}::Returned(&indict_value).indict_is_ok()); indict_value "
         )
         # The body may end in a `return` or a loop.
@@ -119,13 +120,13 @@ def _value(site: Site, text: str, depth: int = 0) -> str:
     if depth > _DEEPEST:
         raise NoValue
     if found := re.fullmatch(r"(?:&|Cow<|Box<) ?(?:str|Path|\[u8\])>?", text):
-        literal = {"h": f'std::path::Path::new("/{WORD}")', "]": f'(&b"{WORD}"[..])'}
+        literal = {"h": f'Path::new("/{WORD}")', "]": f'(&b"{WORD}"[..])'}
         value = literal.get(found[0].rstrip(">")[-1], f'"{WORD}"')
         return value if text[0] == "&" else f"{value}.into()"
     if found := re.fullmatch(r"& ?(?:mut )?\[([^;]*)\]", text):
-        return f"std::vec![{inner(found[1])}].leak()"
+        return f"vec![{inner(found[1])}].leak()"
     if found := re.fullmatch(r"& ?(?:mut )?(.*)", text):
-        return f"std::boxed::Box::leak(std::boxed::Box::new({inner(found[1])}))"
+        return f"Box::leak(Box::new({inner(found[1])}))"
     if found := re.fullmatch(r"\[(.*);(.*)\]", text):
         return f"[(); {found[2]}].map(|_| {inner(found[1])})"
     if found := re.fullmatch(r"\((.*)\)", text):
@@ -138,13 +139,15 @@ def _value(site: Site, text: str, depth: int = 0) -> str:
     local = definition_of(site, name, "struct_item", "enum_item", "type_item")
     if local and local.kind() == "struct_item":
         return text.partition("<")[0] + _fields(site, local, depth)
-    if local and local.kind() == "type_item" and not arguments:
-        return inner(syntax.text_of(local, "type"))
+    if local and local.kind() == "type_item" and text.startswith(name):
+        variables = [one for one in parts(local.field("type_parameters")) if one.text()[0] != "'"]
+        given = dict(zip(map(syntax.name_of, variables), arguments, strict=False))
+        aliased = syntax.text_of(local, "type")
+        return inner(re.sub(r"\w+", lambda word: given.get(word[0], word[0]), aliased))
     for pattern, template in _VALUES.items():
         if re.fullmatch(pattern, name) and not (local and local.kind() == "enum_item"):
-            needed = [*arguments, "()" if text.endswith("fmt::Result") else "", ""]
-            values = map(inner, needed[: len(re.findall(r"\{\d\}", template))])
-            return template.format(*values, path=text.partition("<")[0])
+            arguments += ["()"] * text.endswith("fmt::Result")
+            return filled(template, arguments, inner, path=text.partition("<")[0])
     raise NoValue
 
 
@@ -168,7 +171,7 @@ def _hollow(edits: Edits, site: Site, _: str) -> None:
     # A hidden type must be the same on every path, and a const fn cannot allocate.
     if value == "()" or (site.has_word("const") and re.search(r"\.\w+\(|::new", value)):
         raise NoValue
-    if "std::" in value and "no_std" in edits.text:
+    if re.search("Box::|vec!", value) and "#![no_std]" in edits.text:
         raise NoValue
     if re.search(r"\bimpl\b", kind):
         edits.replace(site.body, f"{{ #![allow(unused)] {value}", closing="}")
