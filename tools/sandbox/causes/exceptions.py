@@ -22,7 +22,8 @@ _JS_PROXY = re.compile(
     r"|assert|@vitest/expect|@jest/expect[\w-]*|call-bind[\w-]*)/"
 )
 _JS_CAP = re.compile(
-    r"\A(\w*Error: )?(thrown: \")?(Exceeded timeout of|[Tt]est timed out (in|after)|Timeout of \d+ms"
+    r"\A(\w*Error: )?(thrown: \")?(Exceeded timeout of|[Tt]est timed out (in|after)"
+    r"|Timeout of \d+ms"
     r"|.* timed out after \d+ms\n(.*\n)? +at Test\.assert|Array buffer allocation failed"
     r"|Script execution timed out after)"
     r"|^FATAL ERROR: .*heap out of memory",
