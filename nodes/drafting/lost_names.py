@@ -35,6 +35,7 @@ _BUILT_IN = frozenset(
         *("open", "range", "input", "map", "filter", "zip", "str", "int", "bytes", "object", "min"),
         *("max", "next", "super", "URL", "URLSearchParams", "Buffer", "Promise", "process"),
         *("fetch", "TextEncoder", "TextDecoder", "Vec", "Box", "String", "Result", "Option"),
+        *("Iterator", "IntoIterator", "FromIterator", "TryFrom", "TryInto", "Default", "Clone"),
     }
 )
 
