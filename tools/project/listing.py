@@ -1,20 +1,18 @@
 """Which files are the project: those that git tracks or would add."""
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from indict.schema.errors import InputError
-from indict.schema.text import one_line
+from indict.tools.project.git import answer, complaint, git, records
 
 MOST_FILES = 200_000
 
 # Even where nothing ignores them, these are no part of a project.
 _NEVER_ADDED = ("node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 _BUILD_FOLDERS = {"Cargo.toml": "target", "pom.xml": "target"}
-_GIT_SECONDS = 300
 
 
 def list_project(root: Path) -> dict[str, bool]:
@@ -32,8 +30,7 @@ def list_project(root: Path) -> dict[str, bool]:
 
 def place_in_repository(root: Path) -> str:
     """The path from the top of the repository down to `root`, such as "services/api/"."""
-    done = _git(root, "rev-parse", "--show-prefix")
-    return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+    return answer(root, "rev-parse", "--show-prefix")
 
 
 def _listed(root: Path) -> Iterator[tuple[str, bool]]:
@@ -42,16 +39,15 @@ def _listed(root: Path) -> Iterator[tuple[str, bool]]:
     excluded += [f"/{config.parent.name}/" for config in root.glob("*/pyvenv.cfg")]
     command = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]
     command += [f"--exclude={pattern}" for pattern in excluded]
-    done = _git(root, *command)
+    done = git(root, *command)
     if done.returncode or not done.stdout:
         # It is in no repository, or in one that ignores all of it. Its own .gitignore still holds.
         with tempfile.TemporaryDirectory(prefix="indict-git-") as empty:
-            _git(Path(empty), "init", "--quiet", "--template=")
-            done = _git(root, f"--git-dir={empty}/.git", "--work-tree=.", *command)
+            git(Path(empty), "init", "--quiet", "--template=")
+            done = git(root, f"--git-dir={empty}/.git", "--work-tree=.", *command)
     if done.returncode:
-        cause = one_line(done.stderr.decode(errors="replace"), 200)
-        raise InputError(f"git cannot list the files of {root}: {cause}")
-    entries = [(line[2:].rstrip("/"), line[0] != "?") for line in _lines(done.stdout)]
+        raise InputError(f"git cannot list the files of {root}: {complaint(done)}")
+    entries = [(line[2:].rstrip("/"), line[0] != "?") for line in records(done.stdout)]
     environments = tuple(
         path.removesuffix("pyvenv.cfg")
         for path, is_tracked in entries
@@ -65,27 +61,3 @@ def _listed(root: Path) -> Iterator[tuple[str, bool]]:
                 yield from ((f"{path}/{name}", known) for name, known in _listed(Path(full)))
         elif not path.startswith(environments):
             yield path, is_tracked
-
-
-def _lines(output: bytes) -> list[str]:
-    return [line for line in os.fsdecode(output).split("\0") if line]
-
-
-def _git(folder: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
-    # In a hook, GIT_DIR and its kin name another repository. A project's own settings can name a
-    # program to run as its file monitor.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        return subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *arguments],
-            cwd=folder,
-            env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            check=False,
-        )
-    except FileNotFoundError:
-        raise InputError("git is needed to list a project's files. Install it.") from None
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError(f"git cannot list the files of {folder}: {error}") from None
