@@ -19,8 +19,9 @@ def report(
     ] = None,
     output: solving.Output = None,
 ) -> None:
-    """Show a saved result as one self-contained HTML page."""
-    from indict.report import MAX_RESULT_BYTES, read_result, render_page
+    """Show a saved result, review or verification as one self-contained HTML page."""
+    from indict.changes.formats import format_review, format_verification
+    from indict.report import MAX_RESULT_BYTES, reading, render_page
     from indict.tools.files import read_bytes
 
     solving.check_writable(output)
@@ -30,4 +31,11 @@ def report(
         data, name = read_bytes(result, MAX_RESULT_BYTES), str(result)
         if output and output.exists() and output.samefile(result):
             raise InputError(f"The page would overwrite {result}. Give -o another name.")
-    solving.deliver(render_page(read_result(data, name, task_id)).encode(), output)
+    record = reading.read_record(data, name, task_id)
+    if "flaws" in record and "drafts" not in record:
+        page = format_review(reading.as_review(record, name), "html")
+    elif "regressions" in record and "drafts" not in record:
+        page = format_verification(reading.as_verification(record, name), "html")
+    else:
+        page = render_page(reading.as_result(record, name))
+    solving.deliver(page.encode(), output)

@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -32,6 +34,21 @@ class Chapter:
 
 
 def render_page(result: SavedResult) -> str:
+    chapters, language = _chapters(result), LANGUAGES.get(result.language)
+    return fill_template(
+        "page.jinja",
+        result=result,
+        language_title=language.title if language else result.language,
+        chosen=next((c for c in chapters if c.index == result.chosen_draft), None),
+        chapters=chapters,
+        grid=grid(result),
+        execution_cell=execution_cell,
+        cwe_notice=cwe_notice(result.dialogue),
+    )
+
+
+def fill_template(name: str, **values: object) -> str:
+    """A page from one of this package's templates, with every value shown as text."""
     style = (files(__package__) / "page.css").read_text(encoding="utf-8")
     environment = Environment(
         loader=PackageLoader(__package__, "."),
@@ -43,20 +60,25 @@ def render_page(result: SavedResult) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        counted=counted, one_line=one_line, words=title_of, listing=listing, patch=patch_listing
+        counted=counted,
+        one_line=one_line,
+        words=title_of,
+        listing=listing,
+        patch=patch_listing,
+        quotations=_quotations,
     )
-    chapters, language = _chapters(result), LANGUAGES.get(result.language)
-    return environment.get_template("page.jinja").render(
-        result=result,
-        language_title=language.title if language else result.language,
-        chosen=next((c for c in chapters if c.index == result.chosen_draft), None),
-        chapters=chapters,
-        grid=grid(result),
-        execution_cell=execution_cell,
-        cwe_notice=CWE_NOTICE if _quotes_cwe(result) else "",
+    return environment.get_template(name).render(
+        **values,
         style=Markup(style),
         style_hash=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
     )
+
+
+def cwe_notice(turns: Iterable[Turn]) -> str:
+    """MITRE's notice, if the turns quote its catalogue."""
+    evidence = [item for turn in turns for item in turn.evidence]
+    is_quoted = any(item.tool == "cwe" or "cwe.mitre.org" in item.source for item in evidence)
+    return CWE_NOTICE if is_quoted else ""
 
 
 def _as_text(value: object) -> object:
@@ -89,6 +111,7 @@ def _content(draft: Draft, language: str) -> str | None:
     return draft.text if is_prose else draft.code
 
 
-def _quotes_cwe(result: SavedResult) -> bool:
-    evidence = [item for turn in result.dialogue for item in turn.evidence]
-    return any(item.tool == "cwe" or "cwe.mitre.org" in item.source for item in evidence)
+def _quotations(text: str) -> list[tuple[bool, str]]:
+    """`text` in pieces, each with whether it stood between backticks."""
+    pieces = re.split(r"(?<!`)`([^`\n]+)`(?!`)", text)
+    return [(index % 2 == 1, piece) for index, piece in enumerate(pieces)]

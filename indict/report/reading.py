@@ -1,12 +1,13 @@
-"""Finding one result in a saved file: a result by itself, or a batch's lines."""
+"""Finding one result in a saved file: a run's, a review, a verification or a batch's lines."""
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from indict.report.saved import SavedResult
+from indict.schema.change import CHANGE_SCHEMA_VERSION, Review, Verification
 from indict.schema.errors import InputError
 from indict.schema.result import SCHEMA_VERSION
 from indict.schema.text import decode, one_line
@@ -15,30 +16,55 @@ MAX_RESULT_BYTES = 500_000_000
 
 _REMEDY = "Save one with `indict run --json`."
 _IDS_LISTED = 5
+_Shape = TypeVar("_Shape")
 
 
 def read_result(data: bytes, name: str, task_id: str | None = None) -> SavedResult:
     """`name` is for errors. `task_id` picks a line of a batch."""
-    record = _pick(_records(decode(data, name).text, name), name, task_id)
+    return as_result(read_record(data, name, task_id), name)
+
+
+def read_record(data: bytes, name: str, task_id: str | None = None) -> dict[str, Any]:
+    """The saved object, of whatever kind."""
+    return _pick(_records(decode(data, name).text, name), name, task_id)
+
+
+def as_review(record: dict[str, Any], name: str) -> Review:
+    remedy = "Save one with `indict review --json`."
+    return _validated(record, Review, CHANGE_SCHEMA_VERSION, name, "a review", remedy)
+
+
+def as_verification(record: dict[str, Any], name: str) -> Verification:
+    remedy = "Save one with `indict verify --json`."
+    return _validated(record, Verification, CHANGE_SCHEMA_VERSION, name, "a verification", remedy)
+
+
+def as_result(record: dict[str, Any], name: str) -> SavedResult:
     if record.get("status") == "error":
         reasons = record.get("reasons")
         why = one_line(str(reasons[0]), 200) if isinstance(reasons, list) and reasons else ""
         raise InputError(f"That task in {name} ended in an error, so it has no result. {why}")
+    return _validated(record, SavedResult, SCHEMA_VERSION, name, "a result", _REMEDY)
+
+
+def _validated(
+    record: dict[str, Any], shape: type[_Shape], newest: int, name: str, kind: str, remedy: str
+) -> _Shape:
     version = record.get("schema_version")
     if type(version) is not int or version < 1:
-        raise InputError(f"{name} is not a result: it has no valid schema_version. {_REMEDY}")
-    if version > SCHEMA_VERSION:
+        raise InputError(f"{name} is not {kind}: it has no valid schema_version. {remedy}")
+    if version > newest:
         raise InputError(
-            f"{name} has schema_version {version}, and this indict reads up to {SCHEMA_VERSION}. "
+            f"{name} has schema_version {version}, and this indict reads up to {newest}. "
             "Upgrade indict to open it."
         )
     try:
-        return SavedResult.model_validate(record)
+        return TypeAdapter(shape).validate_python(record)
     except ValidationError as error:
         first = error.errors()[0]
         field = one_line(".".join(map(str, first["loc"])), 80)
         fault = "is missing" if first["type"] == "missing" else "has the wrong type"
-        raise InputError(f"{name} is not a result: `{field}` {fault}. {_REMEDY}") from None
+        raise InputError(f"{name} is not {kind}: `{field}` {fault}. {remedy}") from None
 
 
 def _records(text: str, name: str) -> list[dict[str, Any]]:

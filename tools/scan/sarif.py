@@ -1,64 +1,78 @@
-"""A scan's report as SARIF 2.1.0, with the properties that GitHub code scanning reads."""
+"""SARIF 2.1.0 with the properties that GitHub code scanning reads, and a scan's report as such."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from indict.schema.evidence import Severity
 from indict.tools.scan.paths import SCANNER_FAILED, FileFinding, ScanReport
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
-_LEVELS = {"high": "error", "medium": "warning", "low": "note"}
-_SCORES = {"high": "8.0", "medium": "5.5", "low": "2.0"}
+LEVELS = {"high": "error", "medium": "warning", "low": "note"}
+SCORES = {"high": "8.0", "medium": "5.5", "low": "2.0"}
 
 
 def to_sarif(report: ScanReport) -> dict[str, Any]:
     # A rule's findings can differ in severity; the rule is described by its gravest.
     gravest = {
         finding["rule"]: finding
-        for finding in sorted(report["findings"], key=lambda f: float(_SCORES[f["severity"]]))
+        for finding in sorted(report["findings"], key=lambda f: float(SCORES[f["severity"]]))
     }
     index = {rule: number for number, rule in enumerate(sorted(gravest))}
     notifications = [
         {
             "level": "error" if skip["reason"].startswith(SCANNER_FAILED) else "note",
-            "message": _message(f"Skipped: {skip['reason']}."),
+            "message": message(f"Skipped: {skip['reason']}."),
             "locations": [{"physicalLocation": {"artifactLocation": _artifact(skip["path"])}}],
         }
         for skip in report["skipped"]
     ]
     succeeded = bool(report["scanned"]) and all(n["level"] != "error" for n in notifications)
-    driver = {
-        "name": "indict",
-        "version": version("indict"),
-        "rules": [_rule(gravest[rule]) for rule in index],
-    }
+    rules = [
+        describe_rule(rule, finding["cwe"], finding["severity"], finding["message"])
+        for rule, finding in sorted(gravest.items())
+    ]
+    results = [_result(finding, index[finding["rule"]]) for finding in report["findings"]]
+    return log_of(rules, results, notifications, succeeded)
+
+
+def log_of(
+    rules: list[dict[str, Any]],
+    results: list[dict[str, Any]],
+    notifications: list[dict[str, Any]],
+    succeeded: bool,
+) -> dict[str, Any]:
+    """A whole SARIF file, of one run."""
     run = {
-        "tool": {"driver": driver},
+        "tool": {"driver": {"name": "indict", "version": version("indict"), "rules": rules}},
         "invocations": [
             {"executionSuccessful": succeeded, "toolExecutionNotifications": notifications}
         ],
-        "results": [_result(finding, index[finding["rule"]]) for finding in report["findings"]],
+        "results": results,
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(finding: FileFinding) -> dict[str, Any]:
-    number = finding["cwe"].removeprefix("CWE-")
-    return {
-        "id": finding["rule"],
-        "shortDescription": _message(f"{finding['rule']} ({finding['cwe']})"),
-        "fullDescription": _message(finding["message"]),
-        "help": _message(finding["message"]),
-        "helpUri": f"https://cwe.mitre.org/data/definitions/{number}.html",
-        "defaultConfiguration": {"level": _LEVELS[finding["severity"]]},
-        "properties": {
-            "tags": ["security", f"external/cwe/cwe-{number}"],
-            "security-severity": _SCORES[finding["severity"]],
-        },
+def describe_rule(name: str, cwe: str, severity: Severity, description: str) -> dict[str, Any]:
+    """A rule's entry. Only one with a CWE is marked as a matter of security."""
+    rule: dict[str, Any] = {
+        "id": name,
+        "shortDescription": message(name if cwe in name else f"{name} ({cwe})"),
+        "fullDescription": message(description),
+        "help": message(description),
+        "defaultConfiguration": {"level": LEVELS[severity]},
     }
+    if number := re.fullmatch(r"CWE-([0-9]+)", cwe):
+        rule["helpUri"] = f"https://cwe.mitre.org/data/definitions/{number[1]}.html"
+        rule["properties"] = {
+            "tags": ["security", f"external/cwe/cwe-{number[1]}"],
+            "security-severity": SCORES[severity],
+        }
+    return rule
 
 
 def _result(finding: FileFinding, rule_index: int) -> dict[str, Any]:
@@ -69,13 +83,13 @@ def _result(finding: FileFinding, rule_index: int) -> dict[str, Any]:
     return {
         "ruleId": finding["rule"],
         "ruleIndex": rule_index,
-        "level": _LEVELS[finding["severity"]],
-        "message": _message(finding["message"]),
+        "level": LEVELS[finding["severity"]],
+        "message": message(finding["message"]),
         "locations": [{"physicalLocation": place}],
     }
 
 
-def _message(text: str) -> dict[str, str]:
+def message(text: str) -> dict[str, str]:
     # In SARIF, single braces mark a placeholder (section 3.11.5).
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 

@@ -1,0 +1,1 @@
+"""Judging a change: `verify` and `review`."""
