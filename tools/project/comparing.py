@@ -167,15 +167,13 @@ class _Checkout:
         self, path: str, old: Entry, blob: bytes | None, conversion: Conversion
     ) -> tuple[bytes | None, bytes | None]:
         """A stored file as a checkout would write it, and as it is. Equal if it is unchanged."""
-        stamp, staged = self.stamps.get(path), self.repository.index.get(path)
-        pointer = pointer_in(blob or b"")
+        stamp, pointer = self.stamps.get(path), pointer_in(blob or b"")
         if stamp and pointer and pointer.digest == stamp.digest.hex():
             return None, None
         # Only the index can vouch for these. A pointer's digest has already said more than it can.
         is_opaque = blob is None or (conversion.is_filtered and not pointer)
-        if is_opaque and stamp and staged and staged.id == old.id:
-            if self.repository.is_as_staged(path):
-                return None, None
+        if is_opaque and self._is_clean(path, old):
+            return None, None
         self.found.hold(LARGEST_FILE + 1 if blob is None else len(blob))
         present = self._present(path)
         if pointer and conversion.attributes.get("filter") == "lfs":
@@ -187,9 +185,16 @@ class _Checkout:
         try:
             return conversion.checked_out(blob or b"", present), present
         except (LookupError, ValueError):
-            if staged and staged.id == old.id and stamp and self.repository.is_as_staged(path):
+            if self._is_clean(path, old):
                 return None, None
             raise _Skipped("Its working-tree-encoding cannot be converted.") from None
+
+    def _is_clean(self, path: str, old: Entry) -> bool:
+        """Whether the index says that a file is still the one at the base."""
+        staged = self.repository.index.get(path)
+        if path not in self.stamps or staged is None or staged.id != old.id:
+            return False
+        return self.repository.is_as_staged(path)
 
     def _present(self, path: str) -> bytes | None:
         if path not in self.stamps:
