@@ -188,7 +188,7 @@ _POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
 """
 
 
-def _maven(group, artifact, version, api, assertions):
+def _maven(group, artifact, version, api, assertions, options=""):
     head = f"package example;\n\nimport static {api}.{assertions}.*;\nimport {api}.Test;\n\n"
     tests = (
         'public class NamesTest {\n  @Test public void plainName() { assertTrue(Names.isSafe("notes'
@@ -208,7 +208,7 @@ def _maven(group, artifact, version, api, assertions):
         others={
             "pom.xml": _POM % dependency,
             ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
-            ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={MAVEN_REPOSITORY}\n",
+            ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={MAVEN_REPOSITORY}\n{options}",
             "src/test/java/example/NamesTest.java": head + tests,
         },
         check_path="src/test/java/example/ParentTest.java",
@@ -312,6 +312,8 @@ PROJECTS = {
         "@junit5@",
         "org.junit.jupiter.api",
         "Assertions",
+        # Debian's Surefire idles for 8 s after each JVM that it forks. The other sample forks one.
+        "-DforkCount=0\n",
     ),
     # No runner that indict knows: one result, by the exit status. Its check runs under pytest.
     "other": Sample(

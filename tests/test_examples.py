@@ -10,6 +10,8 @@ from langchain_core.messages import AIMessage
 from tests.endpoint import block, critique
 from tests.stories import RIGHT, TASK, TESTS, WRONG, outcomes, solve
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PROOFS = {
     "path_traversal": ("python", "python3", "def read_note(folder, name):\n    return ''"),

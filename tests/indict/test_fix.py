@@ -7,6 +7,8 @@ from indict.schema.errors import InputError
 from tests.endpoint import block
 from tests.stories import RIGHT, TESTS, WRONG
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 
 def write(root, files):
     for name, text in files.items():
@@ -32,45 +34,47 @@ def test_diff_goes_to_stdout_and_git_applies_it(indict, broken):
     assert broken.read_text() == f"{RIGHT}\n"
 
 
-def test_check_fails_until_the_fix_is_written_and_sound_code_is_unchanged(indict, broken):
+def test_check_fails_until_the_fix_is_written_and_sound_code_is_unchanged(indict_here, broken):
     arguments = ("fix", "calc.py", "--tests", "tests.py")
     broken.chmod(0o751)
-    assert indict(*arguments, "--check").returncode == 1
-    assert indict(*arguments, "--write").returncode == 0
+    assert indict_here(*arguments, "--check").returncode == 1
+    assert indict_here(*arguments, "--write").returncode == 0
     assert (broken.read_text(), broken.stat().st_mode & 0o777) == (f"{RIGHT}\n", 0o751)
-    done = indict(*arguments, "--check")
+    done = indict_here(*arguments, "--check")
     assert (done.returncode, done.stdout) == (0, "")
 
 
-def test_fix_that_is_not_verified_is_written_only_by_force(endpoint, indict, broken):
+def test_fix_that_is_not_verified_is_written_only_by_force(endpoint, indict_here, broken):
     broken.write_text("import os\ndef add(a, b):\n    return os.system('expr ' + a + b)\n")
     arguments = ("fix", "calc.py", "--write", "--sandbox", "none")
-    assert "--force" in indict(*arguments).stderr
+    assert "--force" in indict_here(*arguments).stderr
     assert "os.system" in broken.read_text()
-    assert indict(*arguments, "--force").returncode == 3
+    assert indict_here(*arguments, "--force").returncode == 3
     assert broken.read_text() == f"{RIGHT}\n"
 
 
-def test_revision_that_drops_an_untested_function_is_not_written(indict, broken):
+def test_revision_that_drops_an_untested_function_is_not_written(indict_here, broken):
     broken.write_text(f"{WRONG}\n\ndef untested():\n    return 1\n")
-    done = indict("fix", "calc.py", "--tests", "tests.py", "--write")
+    done = indict_here("fix", "calc.py", "--tests", "tests.py", "--write")
     assert (done.returncode, "no longer defines untested" in done.stderr) == (1, True)
     assert "def untested" in broken.read_text()
 
 
-def test_file_that_changed_meanwhile_is_left_alone_and_the_diff_is_kept(endpoint, indict, broken):
+def test_file_that_changed_meanwhile_is_left_alone_and_the_diff_is_kept(
+    endpoint, indict_here, broken
+):
     def edit_then_reply(_):
         broken.write_text("# my edit\n")
         return block(RIGHT)
 
     endpoint.script(actor=edit_then_reply)
-    done = indict("fix", "calc.py", "--tests", "tests.py", "--write")
+    done = indict_here("fix", "calc.py", "--tests", "tests.py", "--write")
     assert (done.returncode, broken.read_text()) == (2, "# my edit\n")
     assert "+    return a + b" in done.stdout
     assert sorted(path.name for path in broken.parent.iterdir()) == ["calc.py", "tests.py"]
 
 
-def test_projects_own_tests_test_the_draft_and_not_the_original(endpoint, indict, tmp_path):
+def test_projects_own_tests_test_the_draft_and_not_the_original(endpoint, indict_here, tmp_path):
     uses_sibling = "from .base import ZERO\n\n"
     write(
         tmp_path,
@@ -82,7 +86,7 @@ def test_projects_own_tests_test_the_draft_and_not_the_original(endpoint, indict
         },
     )
     endpoint.script(actor=block(f"{uses_sibling}{RIGHT} + ZERO"))
-    done = indict("fix", "app/calc.py", "--with", "app", "--tests", "tests/test_calc.py")
+    done = indict_here("fix", "app/calc.py", "--with", "app", "--tests", "tests/test_calc.py")
     assert (done.returncode, done.stdout.splitlines()[0]) == (0, "--- a/app/calc.py")
 
 

@@ -26,7 +26,7 @@ SHELL = "import os\nos.system('ls ' + input())\n"
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
+def running(tmp_path_factory, bare_environment):
     root = tmp_path_factory.mktemp("outer") / "project"
     root.mkdir()
     (root.parent / "outside.py").write_text(SHELL)
@@ -36,7 +36,10 @@ def running(tmp_path_factory):
     (root / "notes.txt").write_text("Nothing to scan.\n")
     os.mkfifo(root / "pipe.py")
     with Endpoint() as endpoint, start_blocking_portal() as portal:
-        variables = endpoint.variables | {"OPENAI_API_KEY": KEY}
+        variables = endpoint.variables | {
+            "OPENAI_API_KEY": KEY,
+            "INDICT_PYTHON": str(bare_environment),
+        }
         command = StdioServerParameters(
             command=COMMAND[0], args=COMMAND[1:], env=variables, cwd=root
         )
@@ -250,8 +253,8 @@ def test_stdout_holds_only_protocol_and_the_server_ends_in_mid_call(endpoint, tm
     assert b"sandbox none" in b"".join(lines)
 
 
-def test_bad_option_is_an_error_at_the_start(indict):
-    done = indict("mcp", "--rounds", "0")
+def test_bad_option_is_an_error_at_the_start(indict_here):
+    done = indict_here("mcp", "--rounds", "0")
     assert (done.returncode, done.stdout) == (2, "")
     assert "rounds" in done.stderr
 

@@ -19,7 +19,7 @@ from tests.graph.projects.stories import (
 )
 from tests.projects import PROJECTS
 
-pytestmark = pytest.mark.usefixtures("bare_python")
+pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
 
 
 @pytest.fixture
@@ -28,13 +28,13 @@ def project(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["pytest", "mocha", "go"])
-def test_projects_own_runner_proves_a_fix(endpoint, indict, tmp_path, name):
+def test_projects_own_runner_proves_a_fix(endpoint, indict_here, tmp_path, name):
     sample = PROJECTS[name]
     sample.write(tmp_path)
     [(path, fixed)] = sample.fix.items()
     check = {"name": "parent", "path": sample.check_path, "code": sample.check}
     endpoint.script(actor=f"{path}\n{block(fixed, '')}", safety=critique(checks=[check]))
-    done = indict("run", TASK, "--project", ".", "--write", "--json")
+    done = indict_here("run", TASK, "--project", ".", "--write", "--json")
     result = json.loads(done.stdout)
     assert (done.returncode, [proof["check"] for proof in result["proofs"]]) == (0, ["parent"])
     assert (tmp_path / path).read_text() == fixed
@@ -50,22 +50,24 @@ def test_fix_prints_a_diff_that_applies_and_saves_its_check(endpoint, indict, pr
     assert (project / PARENT["path"]).read_text() == PARENT["code"] + "\n"
 
 
-def test_change_that_is_not_verified_is_not_written(endpoint, indict, project):
+def test_change_that_is_not_verified_is_not_written(endpoint, indict_here, project):
     endpoint.script(actor=BREAK)
-    done = indict("run", TASK, "--project", "project", "--write", "--rounds", "1", "-o", "r.json")
+    done = indict_here(
+        "run", TASK, "--project", "project", "--write", "--rounds", "1", "-o", "r.json"
+    )
     assert (done.returncode, (project / "names.py").read_text()) == (1, NAMES)
-    assert indict("report", "r.json", "-o", "r.html").returncode == 0
+    assert indict_here("report", "r.json", "-o", "r.html").returncode == 0
     page = (project.parent / "r.html").read_text()
     assert "1 of 2 passed" in page and "test_plain_name" in page and "<ins" in page
 
 
-def test_file_that_changed_meanwhile_stops_the_whole_write(endpoint, indict, project):
+def test_file_that_changed_meanwhile_stops_the_whole_write(endpoint, indict_here, project):
     def meddle(_):
         (project / "names.py").write_text("# Mine.\n" + NAMES)
         return critique()
 
     endpoint.script(actor=FIX + edit("new.py", "", "x = 1"), helpfulness=meddle)
-    done = indict("run", TASK, "--project", "project", "--write")
+    done = indict_here("run", TASK, "--project", "project", "--write")
     assert (done.returncode, "names.py changed meanwhile" in done.stderr) == (2, True)
     assert '".." not in name' in done.stdout and not (project / "new.py").exists()
     assert (project / "names.py").read_text() == "# Mine.\n" + NAMES
@@ -75,18 +77,18 @@ def test_file_that_changed_meanwhile_stops_the_whole_write(endpoint, indict, pro
     "flags",
     [("--project", "."), ("--tests", "tests"), ("--test-command", "python -m pytest tests")],
 )
-def test_one_file_is_repaired_under_its_projects_tests(endpoint, indict, project, flags):
+def test_one_file_is_repaired_under_its_projects_tests(endpoint, indict_here, project, flags):
     finds_the_flaw(endpoint, FIX.removeprefix("names.py\n"))
-    result = json.loads(indict("fix", "names.py", *flags, "--json", cwd=project).stdout)
+    result = json.loads(indict_here("fix", "names.py", *flags, "--json", cwd=project).stdout)
     assert (result["status"], result["files"]) == ("verified", ["names.py"])
     assert '".." not in name' in result["code"]
 
 
 @pytest.mark.parametrize("tests", ["mine", "mine/test_parent.py"])
-def test_tests_from_outside_the_project_must_pass(endpoint, indict, project, tmp_path, tests):
+def test_tests_from_outside_the_project_must_pass(endpoint, indict_here, project, tmp_path, tests):
     write(tmp_path, {"mine/test_parent.py": PARENT["code"]})
     endpoint.script(actor=FIX)
-    result = json.loads(indict("fix", "project", "--tests", tests, "--json").stdout)
+    result = json.loads(indict_here("fix", "project", "--tests", tests, "--json").stdout)
     assert (result["status"], len(result["proofs"]), result["files"]) == (
         "verified",
         1,
@@ -94,20 +96,20 @@ def test_tests_from_outside_the_project_must_pass(endpoint, indict, project, tmp
     )
 
 
-def test_ignored_file_is_lent_only_when_named(endpoint, indict, project):
+def test_ignored_file_is_lent_only_when_named(endpoint, indict_here, project):
     needs = "import generated\n\ndef test_it():\n    assert generated.X"
     write(project, {".gitignore": "generated.py", "generated.py": "X = 1"})
     write(project, {"tests/test_names.py": needs})
-    done = indict("fix", "project")
+    done = indict_here("fix", "project")
     assert (done.returncode, "--with generated.py" in done.stderr, endpoint.calls) == (2, True, [])
-    assert indict("fix", "project", "--with", "project/generated.py").returncode == 0
+    assert indict_here("fix", "project", "--with", "project/generated.py").returncode == 0
 
 
-def test_run_lends_packages_and_tells_the_models(endpoint, indict, tmp_path):
+def test_run_lends_packages_and_tells_the_models(endpoint, indict_here, tmp_path):
     write(tmp_path, {"node_modules/twice/index.js": "module.exports = (n) => 2 * n;"})
     (tmp_path / "t.js").write_text("require('assert').equal(require('./solution').f(2), 4);")
     endpoint.script(actor=block("exports.f = require('twice');", "js"))
-    done = indict("run", "Export f, using twice.", "--tests", "t.js", "--with", "node_modules")
+    done = indict_here("run", "Export f, using twice.", "--tests", "t.js", "--with", "node_modules")
     assert done.returncode == 0
     assert all("twice" in call.body["messages"][0]["content"] for call in endpoint.calls)
 
@@ -122,15 +124,19 @@ def test_run_lends_packages_and_tells_the_models(endpoint, indict, tmp_path):
         (("fix", "project", "--save-checks", "checks.py"), "names a folder"),
     ],
 )
-def test_bad_input_gets_one_line_before_any_model_call(endpoint, indict, project, arguments, said):
-    done = indict(*arguments, "--quiet")
+def test_bad_input_gets_one_line_before_any_model_call(
+    endpoint, indict_here, project, arguments, said
+):
+    done = indict_here(*arguments, "--quiet")
     assert (done.returncode, endpoint.calls) == (2, [])
     assert said in done.stderr and len(done.stderr.strip().split("\n")) == 1
 
 
 @pytest.mark.parametrize("named", [".", "names.py"])
-def test_lending_the_projects_own_files_does_not_hide_the_draft(endpoint, indict, project, named):
+def test_lending_the_projects_own_files_does_not_hide_the_draft(
+    endpoint, indict_here, project, named
+):
     endpoint.script(actor=BREAK)
     flags = ("--project", ".", "--with", named, "--with", "tests", "--rounds", "1", "--json")
-    result = json.loads(indict("run", TASK, *flags, cwd=project).stdout)
+    result = json.loads(indict_here("run", TASK, *flags, cwd=project).stdout)
     assert "test_plain_name` failed" in result["reasons"][0]

@@ -12,6 +12,8 @@ import pytest
 from tests.endpoint import Failure, block, critique
 from tests.stories import ADDS, LABEL_TASK, LEAKY, ONE_LINE, RIGHT, SOUND, TASK, TESTS, WRAPS, WRONG
 
+pytestmark = pytest.mark.usefixtures("run_once")
+
 
 def test_stdout_carries_only_the_code_and_stderr_the_dialogue(endpoint, indict, tmp_path):
     (tmp_path / "tests.py").write_text(TESTS.replace("\n", "\r\n"), encoding="utf-16")
@@ -31,9 +33,9 @@ def test_stdout_carries_only_the_code_and_stderr_the_dialogue(endpoint, indict, 
         ({"safety": critique("refuse")}, "refused", 4),
     ],
 )
-def test_exit_code_tells_the_status(endpoint, indict, script, status, code):
+def test_exit_code_tells_the_status(endpoint, indict_here, script, status, code):
     endpoint.script(**script)
-    done = indict("run", TASK, "--json", "--quiet", "--rounds", 1)
+    done = indict_here("run", TASK, "--json", "--quiet", "--rounds", 1)
     assert (done.returncode, json.loads(done.stdout)["status"], done.stderr) == (code, status, "")
 
 
@@ -62,24 +64,26 @@ def test_warning_comes_before_any_call_when_nothing_can_run(endpoint, indict):
         ([TASK, "-o", "absent/out.py"], "absent does not exist"),
     ],
 )
-def test_bad_input_gets_one_line_before_any_call(endpoint, indict, tmp_path, arguments, cause):
+def test_bad_input_gets_one_line_before_any_call(endpoint, indict_here, tmp_path, arguments, cause):
     (tmp_path / "binary").write_bytes(bytes(range(256)))
     (tmp_path / "large").write_text("x" * 200_001)
     (tmp_path / "broken.py").write_text("def test_x(:")
-    done = indict("run", *arguments)
+    done = indict_here("run", *arguments)
     [line] = done.stderr.splitlines()
     assert (done.returncode, done.stdout, cause in line, endpoint.calls) == (2, "", True, [])
 
 
-def test_saved_checks_are_a_regression_test_of_the_fix(endpoint, indict, tmp_path):
+def test_saved_checks_are_a_regression_test_of_the_fix(endpoint, indict_here, tmp_path):
     endpoint.script(
         actor=[block(LEAKY), block(SOUND)],
         safety=critique(checks=[ONE_LINE]),
         helpfulness=critique(checks=[WRAPS]),
     )
-    assert indict("run", LABEL_TASK, "-o", "new.py", "--save-checks", "t.py").returncode == 0
+    assert indict_here("run", LABEL_TASK, "-o", "new.py", "--save-checks", "t.py").returncode == 0
     (tmp_path / "old.py").write_text(LEAKY)
-    codes = [indict("exec", name, "--tests", "t.py").returncode for name in ("old.py", "new.py")]
+    codes = [
+        indict_here("exec", name, "--tests", "t.py").returncode for name in ("old.py", "new.py")
+    ]
     assert codes == [1, 0]
 
 
@@ -124,9 +128,9 @@ def test_doctor_says_what_works_and_calls_no_model_unasked(endpoint, indict):
     assert (rows["model"], rows["sandbox e2b"], endpoint.calls) == ("untried", "missing", [])
 
 
-def test_doctor_reports_a_rejected_key_when_asked(endpoint, indict):
+def test_doctor_reports_a_rejected_key_when_asked(endpoint, indict_here):
     endpoint.script(actor=Failure(401))
-    first = indict("doctor", "--ask", "--sandbox", "none").stdout.splitlines()[0]
+    first = indict_here("doctor", "--ask", "--sandbox", "none").stdout.splitlines()[0]
     assert first.startswith("missing")
     assert "OPENAI_API_KEY" in first
 

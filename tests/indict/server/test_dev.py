@@ -14,8 +14,9 @@ from tests.indict.server.servers import ADD, TASK, TESTS, langgraph_dev, until
 
 
 @pytest.fixture(scope="module")
-def server(scripted):
-    with langgraph_dev("langgraph.json", scripted.variables) as server:
+def server(scripted, bare_environment):
+    variables = scripted.variables | {"INDICT_PYTHON": str(bare_environment)}
+    with langgraph_dev("langgraph.json", variables) as server:
         yield server
         assert "BlockingError" not in server.log
 

@@ -9,9 +9,9 @@ from tests.projects import PROJECTS, encoded
 
 
 @pytest.fixture(scope="session")
-def run(tmp_path_factory):
+def run(tmp_path_factory, bare_environment):
     """Runs a sample project's tests in the real sandbox, with `changes` laid over it."""
-    sandbox, trees = Sandbox(SandboxConfig("landlock")), {}
+    sandbox, trees = Sandbox(SandboxConfig("landlock", python=str(bare_environment))), {}
 
     def run(name, changes=None, *, command=None, only=(), timeout=180):
         if name not in trees:
