@@ -16,7 +16,9 @@ from indict.tools.sandbox.syntax import Node
 _Key = tuple[int, int, str]
 # Space counts in these, and some grammars give no node for a part of their text.
 _LITERAL = re.compile(r"(?<!concatenated_)string|char(acter)?_literal|heredoc|nowdoc|regex|^text")
-_ENDS_A_LINE = re.compile(r"_statement$|(?<!parameter)_declaration$|^preproc_(def|function_def|call)$")
+_ENDS_A_LINE = re.compile(
+    r"_statement$|(?<!parameter)_declaration$|^preproc_(def|function_def|call)$"
+)
 # The end of a statement that has no semicolon.
 _END = ""
 _DIRECTIVE = re.compile(r"//go:")
