@@ -24,6 +24,10 @@ ONE_LINE = {
 }
 
 
+def check(name, code):
+    return {"name": name, "code": f"from solution import *\n{code}"}
+
+
 def solve(task=TASK, settings=None, **more):
     return graph.invoke({"task": task, **more}, context=settings)
 

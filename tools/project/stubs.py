@@ -22,7 +22,7 @@ def stubbed(tree: Tree, paths: Iterable[str], since: Workspace | None = None) ->
         language, text = language_of_path(path), text_or_none(tree.read(path))
         if language and text:
             old = text_or_none(since.original(path)) if since else None
-            stubs[path] = _stub(language, text, _changed_functions(path, old, text)).encode()
+            stubs[path] = emptied(language, text, _changed_functions(path, old, text)).encode()
     return stubs
 
 
@@ -33,7 +33,8 @@ def _changed_functions(path: str, old: str | None, new: str) -> set[int]:
     return {line for lines in functions if changed.intersection(lines) for line in lines}
 
 
-def _stub(language: str, text: str, lines: set[int]) -> str:
+def emptied(language: str, text: str, lines: set[int]) -> str:
+    """`text` with the functions on `lines` emptied, or with no lines all of them."""
     if language == "python" and lines:
         functions = syntax.outermost(syntax.parse(language, text), syntax.FUNCTIONS)
         bodies = (f.field("body") for f in functions if f.range().start.line + 1 in lines)
