@@ -15,7 +15,9 @@ from indict.tools.project.git import answer, complaint, git, records
 LINK, SUBMODULE, EXECUTABLE = "120000", "160000", "100755"
 
 _ATTRIBUTES = ("text", "crlf", "eol", "filter", "ident", "working-tree-encoding")
-_TIMES = re.compile(r"([^\0]*)\0[^\0]*? mtime: (\d+):(\d+)\n[^\0]*? size: (\d+)\t[^\n]*\n")
+_TIMES = re.compile(
+    r"([^\0]*)\0 +ctime: (\d+):(\d+)\n +mtime: (\d+):(\d+)\n[^\0]*? size: (\d+)\t[^\n]*\n"
+)
 
 
 class Entry(NamedTuple):
@@ -51,10 +53,10 @@ class Repository:
         return found
 
     def is_as_staged(self, path: str) -> bool:
-        """Whether a file has the size and time that it had when git last read or wrote it."""
+        """Whether a file has the size and times that it had when git last read or wrote it."""
         status = os.lstat(self.folder / path)
-        now = (*divmod(status.st_mtime_ns, 10**9), status.st_size % 2**32)
-        return self._staged_times.get(path) == now
+        times = (*divmod(status.st_ctime_ns, 10**9), *divmod(status.st_mtime_ns, 10**9))
+        return self._staged_times.get(path) == (*times, status.st_size % 2**32)
 
     @cached_property
     def _staged_times(self) -> dict[str, tuple[int, ...]]:
