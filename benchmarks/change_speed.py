@@ -3,6 +3,7 @@
 Run it as `./dev python benchmarks/change_speed.py`.
 """
 
+import os
 import statistics
 import subprocess
 import tempfile
@@ -16,13 +17,15 @@ RUNS = 5
 
 
 def report(root: Path, what: str) -> None:
-    seconds = []
+    seconds, cpu = [], []
     for _ in range(RUNS):
-        start = time.perf_counter()
+        start, spent = time.perf_counter(), sum(os.times()[:4])
         change = open_change(root, "HEAD")
         seconds.append(time.perf_counter() - start)
+        cpu.append(sum(os.times()[:4]) - spent)
     print(
-        f"{what}: {statistics.median(seconds):.2f} s (median of {RUNS}), "
+        f"{what}: {statistics.median(seconds):.2f} s, "
+        f"{statistics.median(cpu):.2f} s of CPU (medians of {RUNS}), "
         f"{len(change.files):,} paths, {len(change.renamed):,} renames"
     )
 

@@ -98,7 +98,8 @@ class _Checkout:
         if old and old.mode == SUBMODULE:
             self._enter(path, old, is_staged_as_old)
             return False
-        mode = _mode(full)
+        status = _status(full)
+        mode = status.st_mode if status else 0
         if staged and staged.is_sparse and not mode:
             if is_staged_as_old:
                 return False
@@ -114,9 +115,16 @@ class _Checkout:
                 return False
             raise _Skipped(_LINK)
         if is_listed:
-            if old is None or not has_id(full, old.id):
+            if old is None or status is None:
                 return True
-            self._require_same_mode(path, old)
+            is_settled = (
+                is_staged_as_old
+                and self.repository.is_as_staged(path, status)
+                and status.st_ctime_ns < self.repository.staged_at
+            )
+            if not is_settled and not has_id(full, old.id):
+                return True
+            self._require_same_mode(path, old, mode)
             return False
         if staged and staged.mode == SUBMODULE and not os.path.lexists(f"{full}/.git"):
             raise _Skipped("It is a new submodule that is not checked out.")
@@ -158,7 +166,7 @@ class _Checkout:
                         self.found.new[self.place + path] = after
                         continue
                     if old:
-                        self._require_same_mode(path, old)
+                        self._require_same_mode(path, old, self._lstat(path).st_mode)
                 except (_Skipped, OSError) as error:
                     self._skip(path, error)
                 self.found.held_bytes = held
@@ -194,7 +202,7 @@ class _Checkout:
         staged = self.repository.index.get(path)
         if path not in self.stamps or staged is None or staged.id != old.id:
             return False
-        return self.repository.is_as_staged(path)
+        return self.repository.is_as_staged(path, self._lstat(path))
 
     def _present(self, path: str) -> bytes | None:
         if path not in self.stamps:
@@ -212,14 +220,17 @@ class _Checkout:
                 return data
         raise _Skipped("Its old content is in Git LFS, and has not been fetched.")
 
-    def _require_same_mode(self, path: str, old: Entry) -> None:
+    def _require_same_mode(self, path: str, old: Entry, mode: int) -> None:
         if self.repository.settings.get("core.filemode") == "false":
             is_executable = self.repository.index.get(path, old).mode == EXECUTABLE
         else:
-            is_executable = bool(_mode(f"{self.repository.folder}/{path}") & stat.S_IXUSR)
+            is_executable = bool(mode & stat.S_IXUSR)
         if is_executable != (old.mode == EXECUTABLE):
             now = "now" if is_executable else "no longer"
             raise _Skipped(f"Only its mode changed: it is {now} executable.")
+
+    def _lstat(self, path: str) -> os.stat_result:
+        return os.lstat(self.repository.folder / path)
 
     def _size(self, path: str) -> int:
         return self.stamps[path].size if path in self.stamps else 0
@@ -229,12 +240,11 @@ class _Checkout:
         self.found.skipped[self.place + path] = reason
 
 
-def _mode(path: str) -> int:
-    """The type and permissions of what is at `path`, or 0 if nothing is."""
+def _status(path: str) -> os.stat_result | None:
     try:
-        return os.lstat(path).st_mode
+        return os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
-        return 0
+        return None
 
 
 def _folders(path: str) -> Iterator[str]:

@@ -15,6 +15,7 @@ from indict.tools.project.git import answer, complaint, git, records
 LINK, SUBMODULE, EXECUTABLE = "120000", "160000", "100755"
 
 _ATTRIBUTES = ("text", "crlf", "eol", "filter", "ident", "working-tree-encoding")
+_NO_NAMES = frozenset({"", ".", "..", ".git"})
 _TIMES = re.compile(
     r"([^\0]*)\0 +ctime: (\d+):(\d+)\n +mtime: (\d+):(\d+)\n[^\0]*? size: (\d+)\t[^\n]*\n"
 )
@@ -39,7 +40,7 @@ class Repository:
             facts, _, path = record.partition("\t")
             mode, _, name = facts.split(" ")
             # git would check out no such path, and it must not be laid anywhere either.
-            if {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):
+            if _NO_NAMES.isdisjoint(path.lower().split("/")):
                 found[path] = Entry(mode, name)
         return found
 
@@ -52,14 +53,20 @@ class Repository:
             found[path] = Entry(mode, name, tag == "S")
         return found
 
-    def is_as_staged(self, path: str) -> bool:
+    def is_as_staged(self, path: str, status: os.stat_result) -> bool:
         """Whether a file has the size and times that it had when git last read or wrote it."""
-        status = os.lstat(self.folder / path)
         times = (*divmod(status.st_ctime_ns, 10**9), *divmod(status.st_mtime_ns, 10**9))
         return self._staged_times.get(path) == (*times, status.st_size % 2**32)
 
     @cached_property
+    def staged_at(self) -> int:
+        """When the index was written. A file as new as that can change and keep its times."""
+        index = self.folder / answer(self.folder, "rev-parse", "--git-path", "index")
+        return index.stat().st_mtime_ns
+
+    @cached_property
     def _staged_times(self) -> dict[str, tuple[int, ...]]:
+        # Should git change this layout, nothing matches, and no file is taken on trust.
         listed = os.fsdecode(self._read("ls-files", "-z", "--debug"))
         found, at = {}, 0
         while entry := _TIMES.match(listed, at):

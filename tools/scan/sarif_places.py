@@ -47,7 +47,7 @@ def place_all(addresses: Iterable[Address], tree: Tree, prefix: str) -> dict[Add
     addresses. Matching each by its ending alone would put `other/app.py` on `app.py`.
     """
     readings = {address: dict(_readings(address, tree, prefix)) for address in set(addresses)}
-    placed = {}
+    placed: dict[Address, str] = {}
     for is_absolute in (True, False):
         group = {
             a: one for a, one in readings.items() if bool(_ABSOLUTE.match(a.uri)) == is_absolute
