@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from indict.changes.formats.outline import Entry, Excerpt, Outline, Section
 from indict.schema.text import fenced, one_line, printable, shorten
 
-# GitHub takes 65,536 characters. Counting bytes is safe however a host counts them.
+# GitHub takes 65,536 characters. Bytes are safe however it counts, and this leaves room for a note.
 _MOST_BYTES = 65_000
 _MOST_MINOR_ENTRIES = 25
 _MARKS = {"good": "✅", "warn": "⚠️", "bad": "❌"}
@@ -51,11 +51,16 @@ _LIMITS = (
 
 
 def as_markdown(outline: Outline) -> str:
-    for limits in _LIMITS:
-        comment = "\n\n".join(_blocks(outline, limits)) + "\n"
-        if len(comment.encode()) <= _MOST_BYTES:
-            break
-    return comment
+    return next(filter(None, (_if_it_fits(_blocks(outline, limits)) for limits in _LIMITS)))
+
+
+def _if_it_fits(blocks: Iterator[str]) -> str | None:
+    comment = bytearray()
+    for block in blocks:
+        comment += f"{block}\n\n".encode()
+        if len(comment) > _MOST_BYTES:
+            return None
+    return comment.decode().removesuffix("\n")
 
 
 def _blocks(outline: Outline, limits: _Limits) -> Iterator[str]:

@@ -99,7 +99,7 @@ def _flaw(flaw: Flaw, has_base: bool) -> _Alert:
         lines[0] = f"Dismissed: {flaw['title']}"
         lines.append(f"The safety critic's reason: {why}")
         extra["level"] = "note"
-        extra["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why}]
+        extra["suppressions"] = [{"kind": "external", "justification": why}]
     return _Alert(
         flaw["rule"] or f"review/{flaw['cwe'] or 'bug'}",
         "A scanner's finding, put on trial." if flaw["rule"] else "A flaw found in review.",
