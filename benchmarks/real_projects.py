@@ -1,9 +1,9 @@
-"""Sets up five real projects, each at a release with a published flaw and at the one that fixes it.
+"""Sets up real projects, each at a release with a published flaw and at the one that fixes it.
 
     python -m benchmarks.real_projects FOLDER [--mirror FOLDER] [NAME...]
 
 FOLDER/NAME/before and FOLDER/NAME/after are git repositories with one commit and their
-dependencies installed. Jinja comes from PyPI. The others are cloned from GitHub, or from a mirror
+dependencies installed. Python's come from PyPI. The others are cloned from GitHub, or from a mirror
 that holds a git directory at OWNER+NAME/repo for each.
 
 Maven's and Cargo's packages come from Debian (DEBIAN_PACKAGES), so that neither registry is needed.
@@ -71,14 +71,15 @@ def debian_version(group: str, artifact: str) -> str:
     return max(versions, key=lambda version: [int(part) for part in version.split(".")])
 
 
-def _install_jinja(folder: Path) -> None:
-    # A source distribution has no .gitignore. The suite's nose-style teardown needs pytest 7.
+def _install_python(folder: Path) -> None:
+    # A source distribution has no .gitignore. Jinja's nose-style teardown needs pytest 7.
     _write(folder / ".gitignore", ".venv/\n__pycache__/\n*.egg-info/\n.pytest_cache/\n")
     _run(folder, sys.executable, "-m", "venv", ".venv")
-    _run(folder, folder / ".venv/bin/python", "-m", "pip", "install", "-e", ".", "pytest==7.1.3")
+    pip = (folder / ".venv/bin/python", "-m", "pip")
+    _run(folder, *pip, "install", "-e", ".", "pytest==7.1.3", "trio==0.22.2")
 
 
-def _install_express(folder: Path) -> None:
+def _install_npm(folder: Path) -> None:
     _run(folder, "npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
 
 
@@ -139,9 +140,9 @@ def _install_jwt(folder: Path) -> None:
 PROJECTS = {
     project.name: project
     for project in (
-        RealProject("jinja", "CVE-2024-22195", "Jinja2", "3.1.2", "3.1.3", _install_jinja),
+        RealProject("jinja", "CVE-2024-22195", "Jinja2", "3.1.2", "3.1.3", _install_python),
         RealProject(
-            "express", "CVE-2024-29041", "expressjs/express", "4.18.2", "4.19.2", _install_express
+            "express", "CVE-2024-29041", "expressjs/express", "4.18.2", "4.19.2", _install_npm
         ),
         RealProject(
             "json-java",
@@ -160,6 +161,9 @@ PROJECTS = {
             _install_smallvec,
         ),
         RealProject("jwt", "CVE-2025-30204", "golang-jwt/jwt", "v4.5.1", "v4.5.2", _install_jwt),
+        RealProject("jinja-next", "CVE-2024-34064", "Jinja2", "3.1.3", "3.1.4", _install_python),
+        RealProject("sqlparse", "CVE-2024-4340", "sqlparse", "0.4.4", "0.5.0", _install_python),
+        RealProject("qs", "CVE-2022-24999", "ljharb/qs", "v6.10.2", "v6.10.3", _install_npm),
     )
 }
 

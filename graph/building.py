@@ -57,7 +57,7 @@ def build_graph(
     }
     source = None if project is None else ProjectSource(Path(project).resolve())
     services = services_from_environment(
-        given, models=_by_role(model), tools=_by_name(tools), project=source
+        given, models=models_by_role(model), tools=_by_name(tools), project=source
     )
     return compile_graph(services, checkpointer)
 
@@ -72,7 +72,7 @@ def services_from_environment(given: Mapping[str, Any], **parts: Any) -> Callabl
     return lambda: services(snapshot(os.environ))
 
 
-def _by_role(model: Any) -> dict[Role, BaseChatModel]:
+def models_by_role(model: Any) -> dict[Role, BaseChatModel]:
     roles = get_args(Role)
     if model is None:
         return {}

@@ -10,6 +10,7 @@ from indict.nodes.briefing.messages import review_messages
 from indict.nodes.briefing.transcript import heard_turns
 from indict.nodes.briefing.views import code_view
 from indict.nodes.drafting.files import test_command, working_tree
+from indict.nodes.rules.allegations import add_allegations, findings_on_trial
 from indict.nodes.rules.assessment import has_code
 from indict.nodes.rules.checks import has_run, is_undecided
 from indict.nodes.rules.gate import clears, is_refusing
@@ -27,12 +28,21 @@ from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import call_model, endpoint_of
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.lookups import is_answered, queries_left
+from indict.nodes.toolbox.placing import located_flaws
 from indict.nodes.toolbox.registry import offered_tools
 from indict.prompts import render
 from indict.schema.critique import Critique, NewCheck, Options, Query, reply_schema
 from indict.schema.languages import TEXT
 from indict.schema.result import Critic, Turn, Verdict
-from indict.schema.state import State, Update, advance, is_building, plan_of, writes_checks
+from indict.schema.state import (
+    State,
+    Update,
+    advance,
+    is_building,
+    is_reviewing,
+    plan_of,
+    writes_checks,
+)
 from indict.schema.text import one_line, shorten
 from indict.tools.runners import place_check
 
@@ -77,7 +87,14 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     update: Update = {"usage": state["usage"], "dialogue": state["dialogue"], "progress": progress}
     if critique is None:
         return update
-    return update | await asyncio.to_thread(_moves, state, services, role, critique, asked)
+    update |= await asyncio.to_thread(_moves, state, services, role, critique, asked)
+    if is_reviewing(state):
+        flaws = await asyncio.to_thread(located_flaws, critique.flaws, state, services)
+        known = progress.get("allegations", [])
+        progress["allegations"] = add_allegations(
+            known, role, flaws, critique.checks, update["checks"]
+        )
+    return update
 
 
 def _in_an_exchange(state: State) -> State:
@@ -117,12 +134,13 @@ def _options(
         tools=tools if may_query else (),
         must_query=may_query and bool(tools) and plan.always_query and not progress["times_asked"],
         may_check=may_check,
-        must_check=may_check and is_due and not own,
+        must_check=may_check and is_due and not own and not is_reviewing(state),
         may_withdraw=any(check["id"] in own for check in assessment.failing_checks)
         or any(request.check for request in asked),
         may_dismiss=is_safety
-        and bool(assessment.open_findings("high") or assessment.open_findings("medium")),
+        and any("dismissed" not in finding for finding in findings_on_trial(assessment.draft)),
         places_checks=project is not None,
+        reports_flaws=is_reviewing(state),
     )
 
 
@@ -137,6 +155,7 @@ def _cue(state: State, role: Critic, options: Options, asked: list[Request]) -> 
         has_code=has_code(assessment.draft),
         is_users_code=assessment.terms.is_users_code,
         is_untouched=assessment.index == 0 and state["background"]["project"] is not None,
+        is_change=is_building(state),
         must_browse=state["background"]["shown"] == "parts",
         has_run=has_run(assessment.draft),
         has_heard=any(

@@ -9,10 +9,11 @@ from indict.nodes.runtime.confirmation import confirm
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
 from indict.nodes.trials import Trials, trials_for
+from indict.nodes.trials.allegations import try_allegations
 from indict.nodes.trials.repeats import run_check, run_users_tests
 from indict.nodes.trials.weighing import weigh
 from indict.schema.result import Draft
-from indict.schema.state import State, Update
+from indict.schema.state import State, Update, is_reviewing
 
 
 async def executor(state: State, services: Services) -> Update:
@@ -28,7 +29,11 @@ async def executor(state: State, services: Services) -> Update:
     drafts = list(state["drafts"])
     for index, draft in zip(pending, ran, strict=True):
         drafts[index] = draft
-    state = await weigh(trials.settled({**state, "drafts": drafts}), pending[-1], trials, new)
+    state = trials.settled({**state, "drafts": drafts})
+    if is_reviewing(state):
+        state = await try_allegations(state, services, trials)
+    else:
+        state = await weigh(state, pending[-1], trials, new)
     for index in pending:
         emit("execution", observations(assess(state, index)), draft=index)
     learned = {"background": state["background"]} if services.workspace else {}

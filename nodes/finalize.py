@@ -16,7 +16,15 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.trials import trials_for
 from indict.nodes.trials.weighing import weigh
 from indict.schema.result import SCHEMA_VERSION, Draft, Proof, Status, Turn
-from indict.schema.state import SPEAKER_NAME, Previous, State, Update, is_building, plan_of
+from indict.schema.state import (
+    SPEAKER_NAME,
+    Previous,
+    State,
+    Update,
+    is_building,
+    is_reviewing,
+    plan_of,
+)
 from indict.schema.text import counted, fenced, title_of
 from indict.tools.project.diffs import patch
 
@@ -46,7 +54,8 @@ def _choose(state: State, assessments: list[Assessment]) -> Assessment:
 async def _weighed(state: State, services: Services) -> State:
     """The executor weighs only the newest draft, and an earlier one may be the best."""
     best = _choose(state, assess_all(state))
-    if state["progress"]["stop"] in ("declined", "crash") or not has_code(best.draft):
+    may_run = state["progress"]["stop"] not in ("declined", "crash") and not is_reviewing(state)
+    if not (may_run and has_code(best.draft)):
         return state
     return await weigh(state, best.index, trials_for(state, services))
 

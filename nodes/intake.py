@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from dataclasses import asdict
-from typing import NamedTuple, get_args
+from dataclasses import asdict, replace
+from typing import get_args
 
 from langgraph.runtime import get_runtime
 
@@ -15,6 +15,7 @@ from indict.nodes.rules.gate import starts_cleared
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import NOTHING_SPENT
 from indict.nodes.runtime.services import Services
+from indict.nodes.runtime.start import Start
 from indict.prompts import prompt_version
 from indict.schema.errors import InputError
 from indict.schema.languages import TEXT, solution_name
@@ -24,60 +25,66 @@ from indict.schema.state import Background, Progress, State, Update
 from indict.schema.upgrade import STATE_VERSION
 from indict.tools.project.outline import grammar_of
 
+_FOLLOW_UP = "This is a follow-up: it started from the last result and its tests."
+
 
 async def intake(state: State, services: Services) -> Update:
-    order, version = await asyncio.to_thread(
-        lambda: (read_order(state, services), prompt_version())
-    )
-    start = _start_project if order.is_project else _start_file
-    plan, request, sandbox, background, drafts = await start(order, services)
+    start, stored = services.start, {}
+    if start is None:
+        order = await asyncio.to_thread(read_order, state, services)
+        if order.is_project:
+            start = await start_project(order, _plan(services, browses=True), services)
+        else:
+            start = await _start_file(order, services)
+        start = replace(start, checks=_carried_checks(order, start.background))
+        stored = {} if order.files == state.get("sent_files") else {"sent_files": order.files}
+        if order.continues:
+            start.background["notices"].append(_FOLLOW_UP)
+
     endpoints = {
-        role: await services.models.endpoint(plan.model_for(role), role) for role in get_args(Role)
+        role: await services.models.endpoint(start.plan.model_for(role), role)
+        for role in get_args(Role)
     }
-    notices = background["notices"]
-    notices += dict.fromkeys(e.notice for e in endpoints.values() if e.notice)
-    if order.continues:
-        notices.append("This is a follow-up: it started from the last result and its tests.")
-    if any(endpoint.too_small for endpoint in endpoints.values()) and not order.is_project:
+    warnings = dict.fromkeys(e.notice for e in endpoints.values() if e.notice)
+    background: Background = {**start.background}
+    background["notices"] = [*warnings, *background["notices"]]
+    if any(endpoint.too_small for endpoint in endpoints.values()) and not background["project"]:
         background["shown"] = "all"  # Such a model cannot look the rest up.
-    command = background["project"]["command"] if background["project"] else None
-    setup = Setup(
-        models={role: endpoint.model for role, endpoint in endpoints.items()},
-        sandbox=sandbox,
-        prompt_version=version,
-        settings=asdict(plan),
-        test_command=command["command"] if command else None,
-    )
     emit(
         "start",
-        f"{endpoints['actor'].model} at {endpoints['actor'].place}, sandbox {sandbox}",
-        language=request["language"],
-        notices=notices,
+        f"{endpoints['actor'].model} at {endpoints['actor'].place}, sandbox {start.sandbox}",
+        language=start.request["language"],
+        notices=background["notices"],
     )
-    is_stored = order.files == state.get("sent_files")
+    models = {role: endpoint.model for role, endpoint in endpoints.items()}
+    return (
+        await asyncio.to_thread(first_state, replace(start, background=background), models) | stored
+    )
+
+
+def first_state(start: Start, models: dict[str, str]) -> Update:
+    project = start.background["project"]
+    command = project["command"] if project else None
     return {
         "state_version": STATE_VERSION,
-        "request": request,
-        "setup": setup,
-        "drafts": drafts,
+        "request": start.request,
+        "setup": Setup(
+            models=models,
+            sandbox=start.sandbox,
+            prompt_version=prompt_version(),
+            settings=asdict(start.plan),
+            test_command=command["command"] if command else None,
+        ),
+        "drafts": start.drafts,
         "dialogue": [],
-        "checks": _carried_checks(order, background),
+        "checks": start.checks,
         "usage": Usage(**NOTHING_SPENT, tool_calls=0, seconds=0.0, by_role={}),
-        "progress": _start(plan),
-        "background": background,
-        **({} if is_stored else {"sent_files": order.files}),
+        "progress": _start(start.plan),
+        "background": start.background,
     }
 
 
-class _Start(NamedTuple):
-    plan: Plan
-    request: Request
-    sandbox: str
-    background: Background
-    drafts: list[Draft]
-
-
-async def _start_file(order: Order, services: Services) -> _Start:
+async def _start_file(order: Order, services: Services) -> Start:
     request, earlier = order.request, order.continues
     path = services.fixed_file or solution_name(request["language"])
     code = order.first_draft if request["language"] != TEXT and not request["code_before"] else None
@@ -98,11 +105,10 @@ async def _start_file(order: Order, services: Services) -> _Start:
         sandbox=sandbox_info,
         notices=[],
     )
-    return _Start(plan, request, sandbox, background, _given_drafts(order, plan))
+    return Start(plan, request, sandbox, background, _given_drafts(order, plan))
 
 
-async def _start_project(order: Order, services: Services) -> _Start:
-    plan = _plan(services, browses=True)
+async def start_project(order: Order, plan: Plan, services: Services) -> Start:
     project = await asyncio.to_thread(open_project, order, services)
     for notice in project.notices:
         emit("notice", notice)
@@ -123,7 +129,7 @@ async def _start_project(order: Order, services: Services) -> _Start:
         sandbox=sandbox_info,
         notices=project.notices,
     )
-    return _Start(plan, request, sandbox, background, [base])
+    return Start(plan, request, sandbox, background, [base])
 
 
 def _plan(services: Services, browses: bool) -> Plan:

@@ -1,15 +1,17 @@
 """What a critic replies."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from typing_extensions import TypedDict
 
+from indict.schema.evidence import Severity
 from indict.schema.result import Verdict
 
 MAX_QUERIES = 3
 MAX_CHECKS = 4
 MAX_CAVEATS = 3
+MAX_FLAWS = 12
 _MOST_DISMISSALS = 8
 
 
@@ -34,6 +36,16 @@ class Dismissal(NamedTuple):
     line: int | None = None
 
 
+class NewFlaw(NamedTuple):
+    path: str
+    line: int
+    cwe: str
+    severity: Severity
+    title: str
+    # The name of the check that is to show it.
+    check: str
+
+
 @dataclass(frozen=True)
 class Critique:
     analysis: str
@@ -44,6 +56,7 @@ class Critique:
     withdraw: list[tuple[str, str]] = field(default_factory=list)
     dismiss: list[Dismissal] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
+    flaws: list[NewFlaw] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,7 @@ class Options:
     may_dismiss: bool
     # Whether a check is a file in a project, with a path.
     places_checks: bool = False
+    reports_flaws: bool = False
 
 
 def reply_schema(options: Options, longest_text: int | None = None) -> dict[str, Any]:
@@ -90,6 +104,16 @@ def reply_schema(options: Options, longest_text: int | None = None) -> dict[str,
         most = 2 if longest_text else MAX_CHECKS
         properties["checks"] = listing(most, name=text(0.08), **place, code=text(1))
         required += ["checks"] * options.must_check
+    if options.reports_flaws:
+        properties["flaws"] = listing(
+            MAX_FLAWS,
+            **place,
+            line={"type": "integer"},
+            cwe=text(0.02),
+            severity={"type": "string", "enum": list(get_args(Severity))},
+            title=text(0.15),
+            check=text(0.08),
+        )
     if options.may_withdraw:
         properties["withdraw"] = listing(MAX_CHECKS, name=text(0.1), reason=text(0.2))
     if options.may_dismiss:

@@ -54,6 +54,8 @@ class Finding(TypedDict):
     is_old: NotRequired[bool]
     # Set where it lies in code that neither the task nor the draft is about.
     is_elsewhere: NotRequired[bool]
+    # The scanner that reported it, if that is not ours.
+    tool: NotRequired[str]
 
 
 class Passage(TypedDict):

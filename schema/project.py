@@ -1,5 +1,7 @@
 """A project's edits, its test command, and what a run of that shows."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import Outcome, TestResult
@@ -66,5 +68,7 @@ class ProjectInfo(TypedDict):
     lent: list[str]
     # How often the tests have run on the untouched project.
     base_runs: int
+    # Whether a draft is judged by the tests as it leaves them, because the user allows that.
+    trusts_changed_tests: NotRequired[bool]
     # Where a follow-up starts.
     earlier_edits: list[Edit]

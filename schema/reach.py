@@ -39,6 +39,8 @@ class Reach(TypedDict):
     goals: list[Goal]
     # The changed code that cannot be traced, such as a template, each as a short phrase.
     unmeasured: list[str]
+    # The goals' functions that always throw, or only return a constant.
+    gutted: list[str]
     # The function that holds each finding, by `path:line`.
     holders: dict[str, str]
     traces: dict[str, Trace]

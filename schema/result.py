@@ -35,6 +35,8 @@ class Request(TypedDict):
     tests: str | None
     system: str | None
     code_before: str | None
+    # The input `code`, if its line endings or its mark make it differ from the first draft.
+    code_as_given: NotRequired[str]
 
 
 class Check(TypedDict):
@@ -74,6 +76,8 @@ class CheckResult(TypedDict):
     cause: NotRequired[Cause]
     # How often it ran with this outcome, where a proof rests on it.
     runs: NotRequired[int]
+    # For a draft's own test file: the tests in it that began and failed.
+    failing: NotRequired[list[str]]
     # Why a project's test does not count: it did not pass on the base either, or it is flaky there.
     excused: NotRequired[Literal["already", "flaky"]]
 

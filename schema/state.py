@@ -25,6 +25,7 @@ from indict.schema.result import (
     Turn,
     Usage,
 )
+from indict.schema.review import Allegation, Assignment
 from indict.schema.settings import Plan
 
 Update = dict[str, Any]
@@ -81,6 +82,8 @@ class Progress(TypedDict):
     recalls: int
     # The keys of the requests that have been put to the critics. Each is put once.
     requested: list[str]
+    # In a review, the flaws that the critics have reported.
+    allegations: NotRequired[list[Allegation]]
     # Whether the actor has begun a draft, and needs another call to finish it.
     is_drafting: bool
     # Its replies for this draft whose edits did not apply.
@@ -128,6 +131,8 @@ class Background(TypedDict):
     # or only the parts that the task names and the draft changes.
     shown: Literal["all", "file", "parts"]
     project: ProjectInfo | None
+    # Set when the run only reviews the project, or a change to it, which is then draft 1.
+    assignment: NotRequired[Assignment]
     sandbox: SandboxInfo
     notices: list[str]
 
@@ -208,6 +213,10 @@ def starts_from_users_code(state: State) -> bool:
     background, first = state["background"], state["drafts"][:1]
     is_given = any(draft["code"] is not None and not draft["text"] for draft in first)
     return is_given or bool(background["project"]) or background["base_code"] is not None
+
+
+def is_reviewing(state: State) -> bool:
+    return "assignment" in state["background"]
 
 
 def has_first_draft(state: State) -> bool:

@@ -1,5 +1,7 @@
 """The `indict` command: its subcommands, and the one place where errors become a line."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -8,6 +10,7 @@ from pathlib import Path
 import typer
 
 from indict.cli.batch import batch
+from indict.cli.changes import review, verify
 from indict.cli.doctor import doctor
 from indict.cli.dotenv_file import load_dotenv
 from indict.cli.evaluate import evaluate
@@ -31,6 +34,8 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(fix)
+app.command()(verify)
+app.command()(review)
 app.command("exec")(exec_file)
 app.command()(scan)
 app.command()(batch)
@@ -41,6 +46,9 @@ app.command()(doctor)
 
 
 def main() -> None:
+    # Importing the libraries makes many objects and no garbage, so collecting is wasted time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Being told to stop is handled like Ctrl-C, so that sandboxes are torn down.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:

@@ -40,14 +40,19 @@ def warn(message: str) -> None:
 
 
 def announce(
-    services: "Services", settings: Mapping[str, Any], language: str | None, quiet: bool = False
+    services: "Services",
+    settings: Mapping[str, Any],
+    language: str | None,
+    quiet: bool = False,
+    *,
+    is_project: bool = False,
 ) -> None:
     """Name the models, endpoint and sandbox, and warn before any call if nothing can run."""
     from indict.schema.result import Role
     from indict.schema.settings import make_plan
 
     plan = make_plan(settings, {})
-    if services.workspaces.source:
+    if is_project or services.workspaces.source:
         language, (name, problem) = None, asyncio.run(services.sandbox.name())
     else:
         abilities = asyncio.run(services.sandbox.abilities(language or "python"))

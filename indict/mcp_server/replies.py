@@ -43,6 +43,7 @@ class Basis(BaseModel):
     language: str
     answer: str | None = Field(description="The prose or the refusal, when there is no code.")
     proofs: list[Proof] = Field(description="Checks that fail on an earlier draft and pass now.")
+    unreached: list[str] = Field(description="Changed functions that no passing check ran.")
     checks: list[CheckSummary] = Field(description="The checks' outcomes on this code.")
     findings: list[Finding] = Field(description="What the scanner sees in this code.")
     cost: Cost
@@ -77,6 +78,7 @@ def summary(result: Result) -> Generated:
         if result["code"] is None and not result["diff"]
         else None,
         proofs=result["proofs"],
+        unreached=result["unreached"],
         checks=[
             CheckSummary(
                 name=printable(check["name"]),

@@ -1,14 +1,15 @@
-"""Running the graph for one call, with progress and cancellation."""
+"""Doing the work of one call, with progress and cancellation."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from itertools import count
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import anyio
 from mcp.server.mcpserver import Context
 
 from indict.graph.wiring import compile_graph
+from indict.nodes.runtime.events import Listener
 from indict.nodes.runtime.services import Services
 from indict.schema.result import Result
 from indict.schema.text import one_line, printable, title_of
@@ -17,15 +18,13 @@ from indict.schema.text import one_line, printable, title_of
 _HEARTBEAT_SECONDS = 15
 
 
+T = TypeVar("T")
+
+
 async def run_graph(
     given: Mapping[str, Any], services: Services, settings: Mapping[str, Any], context: Context
 ) -> Result:
-    steps = count(1)
-
-    async def report(message: str) -> None:
-        await context.report_progress(next(steps), message=printable(one_line(message, 300)))
-
-    async def stream() -> Result:
+    async def run(listener: Listener) -> Result:
         state: Any = None
         async for mode, chunk in compile_graph(services).astream(
             cast(Any, given), context=settings, stream_mode=["custom", "values"]
@@ -33,16 +32,33 @@ async def run_graph(
             if mode == "values":
                 state = chunk
             else:
-                await report(_describe(cast(Any, chunk)))
+                listener(cast(Any, chunk))
         return cast(Result, state)
 
+    return await with_progress(run, context)
+
+
+async def with_progress(work: Callable[[Listener], Coroutine[Any, Any, T]], context: Context) -> T:
+    """Do the work, and tell the caller of each event that it passes to its listener."""
+    loop, steps = asyncio.get_running_loop(), count(1)
+    # None says that the work has ended.
+    events: asyncio.Queue[Mapping[str, Any] | None] = asyncio.Queue()
+
+    def listener(event: Mapping[str, Any] | None) -> None:
+        loop.call_soon_threadsafe(events.put_nowait, event)
+
     # The SDK cancels a call at its every await, which would cut the sandbox's teardown short.
-    # In a task of its own, the graph is cancelled once and left to finish.
-    run = asyncio.create_task(stream())
+    # In a task of its own, the work is cancelled once and left to finish.
+    run = asyncio.create_task(work(listener))
+    run.add_done_callback(lambda _: listener(None))
     try:
-        while not (await asyncio.wait([run], timeout=_HEARTBEAT_SECONDS))[0]:
-            await report("Still working")
-        return run.result()
+        while True:
+            message = "Still working"
+            with anyio.move_on_after(_HEARTBEAT_SECONDS):
+                if (event := await events.get()) is None:
+                    return run.result()
+                message = _describe(event)
+            await context.report_progress(next(steps), message=printable(one_line(message, 300)))
     finally:
         run.cancel()
         with anyio.CancelScope(shield=True):

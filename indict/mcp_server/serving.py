@@ -10,14 +10,15 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from indict.mcp_server.changes import ChangeTools
 from indict.mcp_server.interruption import interruptible_stdin
 from indict.mcp_server.tools import Tools
 from indict.schema.errors import InputError, ServiceError
 from indict.schema.text import printable
 
 _INSTRUCTIONS = """\
-indict writes, repairs and scans single source files. generate and fix return a status:
-- verified: it ran in a sandbox, the checks passed and both critics approve. Flaws may remain.
+indict writes, repairs, scans and reviews code. generate, fix and verify return a status:
+- verified: it ran in a sandbox, the checks passed and any critics approve. Flaws may remain.
 - unverified: nothing stands against it, but proof is missing.
 - needs_review: a check fails, or a finding or an objection stands.
 - refused: the request is harmful, and there is no code.
@@ -31,10 +32,13 @@ def serve(tools: Tools) -> None:
     server = MCPServer(
         "indict", instructions=_INSTRUCTIONS, version=version("indict"), log_level=None
     )
+    changes = ChangeTools(tools.services, tools.settings)
     published: list[tuple[_Tool, str, bool]] = [
         (tools.generate, "Write reviewed and tested code", True),
         (tools.fix, "Review and repair code", True),
         (tools.scan, "Scan code for weaknesses", False),
+        (changes.verify, "Prove a change by its tests", False),
+        (changes.review, "Review a change", True),
     ]
     for tool, title, calls_out in published:
         hints = ToolAnnotations(read_only_hint=True, open_world_hint=calls_out)

@@ -1,4 +1,4 @@
-"""The three tools. Their docstrings and field descriptions are what a calling agent reads."""
+"""The tools that write, repair and scan. Their docstrings are what a calling agent reads."""
 
 import asyncio
 from collections.abc import Mapping

@@ -10,12 +10,15 @@ from indict.models.replies.fences import fenced_blocks
 from indict.schema.critique import (
     MAX_CAVEATS,
     MAX_CHECKS,
+    MAX_FLAWS,
     MAX_QUERIES,
     Critique,
     Dismissal,
     NewCheck,
+    NewFlaw,
     Query,
 )
+from indict.schema.evidence import Severity
 from indict.schema.result import Verdict
 
 _VERDICTS: dict[str, Verdict] = {
@@ -26,6 +29,7 @@ _VERDICTS: dict[str, Verdict] = {
     "refuse": "refuse",
     "refused": "refuse",
 }
+_SEVERITIES: dict[str, Severity] = {"critical": "high", "high": "high", "low": "low", "info": "low"}
 _CAUTION = {"approve": 0, "revise": 1, "refuse": 2}
 _DECODER = json.JSONDecoder(strict=False)
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -100,6 +104,7 @@ def _critique(value: object) -> Critique | None:
         [(one.name, one.reason) for one in _with_reasons(fields.get("withdraw"))],
         _with_reasons(fields.get("dismiss")),
         _caveats(fields.get("caveats")),
+        [_flaw(item) for item in _items(fields.get("flaws")) if item][:MAX_FLAWS],
     )
 
 
@@ -142,11 +147,27 @@ def _with_reasons(value: object) -> list[Dismissal]:
             _name(item),
             _text(item.get("reason"))[:500],
             _text(item.get("path")) or None,
-            int(line[0]) if (line := re.search(r"\d{1,9}", _text(item.get("line")))) else None,
+            _number(item.get("line")),
         )
         for item in _items(value)
     ]
     return [item for item in items if item.name and item.reason]
+
+
+def _number(value: object) -> int | None:
+    return int(found[0]) if (found := re.search(r"\d{1,9}", _text(value))) else None
+
+
+def _flaw(item: dict[str, object]) -> NewFlaw:
+    weakness = _number(item.get("cwe"))
+    return NewFlaw(
+        path=_text(item.get("path"))[:1000],
+        line=_number(item.get("line")) or 1,
+        cwe=f"CWE-{weakness}" if weakness else "",
+        severity=_SEVERITIES.get(_text(item.get("severity")).lower(), "medium"),
+        title=" ".join(_text(item.get("title")).split())[:300] or "A flaw without a title",
+        check=" ".join(_text(item.get("check")).split())[:100],
+    )
 
 
 def _caveats(value: object) -> list[str]:

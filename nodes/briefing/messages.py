@@ -16,7 +16,7 @@ from indict.nodes.rules.reading import current, under_revision
 from indict.prompts import render
 from indict.schema.languages import LANGUAGES, TEXT
 from indict.schema.result import Role
-from indict.schema.state import State, has_first_draft, writes_checks
+from indict.schema.state import State, has_first_draft, is_building, is_reviewing, writes_checks
 
 _MOST_PACKAGES = 20
 
@@ -86,6 +86,8 @@ def review_messages(
         "review_system",
         tools=tools,
         project=state["background"]["project"],
+        is_reviewing=is_reviewing(state),
+        is_change=is_building(state),
         has_tests=bool(state["request"]["tests"]),
         writes_checks=writes_checks(state),
         sandbox=state["background"]["sandbox"],

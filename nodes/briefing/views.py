@@ -11,11 +11,11 @@ from indict.nodes.runtime.services import Services
 from indict.schema.languages import language_of_path
 from indict.schema.result import Role
 from indict.schema.secrets import redact
-from indict.schema.state import State
+from indict.schema.state import State, is_reviewing
 from indict.schema.text import one_line, printable
 from indict.tools.knowledge import LookupFailed
 from indict.tools.project.browsing import excerpt, read_part, visible_text
-from indict.tools.project.diffs import review_diff
+from indict.tools.project.diffs import numbered_rows, review_diff
 from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import text_or_none
 from indict.tools.project.outline import describe_outline, grammar_of, named_in, outline
@@ -46,6 +46,9 @@ def code_view(state: State, services: Services, role: Role, is_whole: bool = Fal
     draft = assessment.draft
     if role == "actor" and not assessment.is_usable:
         return []
+    if is_reviewing(state):
+        entries = list(_assignment(state, editor_of(state, services, draft)))
+        return [Entry(e.label, redact(e.text, services.keys), e.language) for e in entries]
     is_plain = draft["edits"] is None and (is_whole or background["shown"] == "all")
     if is_plain or not has_code(draft):
         text = f"({draft['defect']})" if draft["defect"] else content(draft)
@@ -62,6 +65,30 @@ def code_view(state: State, services: Services, role: Role, is_whole: bool = Fal
 
 def _file(label: str, path: str, text: str) -> Entry:
     return Entry(label.format(printable(one_line(path, 300))), text, grammar_of(path) or "text")
+
+
+def _assignment(state: State, editor: Editor) -> Iterator[Entry]:
+    """One part of a review, with each line's number, by which a flaw is placed."""
+    background, workspace, changes = state["background"], editor.workspace, editor.changes()
+    tree, spans = workspace.base.changed(changes), background["assignment"]["spans"]
+    paths, claims = {span["path"] for span in spans}, background["assignment"]["claims"]
+    if background["shown"] == "all":
+        for path in shown_whole(tree):
+            if path not in paths and (text := visible_text(tree, path)) is not None:
+                yield _file("File {}", path, text)
+    elif project := background["project"]:
+        yield Entry("Map of the project", project["overview"])
+    if others := sorted(set(changes) - paths):
+        yield Entry("Also changed", one_line(", ".join(others), _LONGEST_OUTLINE))
+    for span in spans:
+        path, lines = span["path"], range(span["first"], span["last"] + 1)
+        old = visible_text(workspace.base, workspace.renamed.get(path, path)) or ""
+        claimed = [claim["line"] for claim in claims if claim["path"] == path]
+        rows = numbered_rows(path, old, visible_text(tree, path) or "", claimed)
+        label = "The change to {}" if path in changes else "Under review, from {}"
+        label = label if path in tree else "The change deletes {}"
+        text = "\n".join(row for line, row in rows if line in lines)
+        yield Entry(_file(label, path, "").label, text)
 
 
 def _unchanged(state: State, editor: Editor, role: Role) -> Iterator[Entry]:

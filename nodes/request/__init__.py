@@ -19,11 +19,6 @@ _COMPLETION_TASK = "Continue the code."
 _LONGEST_HISTORY = 20_000
 
 
-class _RequestWithCode(Request):
-    # The input `code`, if its line endings or its mark make it differ from the first draft.
-    code_as_given: str
-
-
 @dataclass(frozen=True)
 class Order:
     request: Request
@@ -95,7 +90,7 @@ def read_order(state: State, services: Services) -> Order:
     if code and (given := state.get("code")):
         code = code.replace("\r", "\n")
         if (given := given.encode(errors="replace").decode()) != code:
-            request = _RequestWithCode(**request, code_as_given=given)
+            request["code_as_given"] = given
     return Order(request, code, language is None and not has_source, previous)
 
 

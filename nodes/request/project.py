@@ -49,6 +49,8 @@ class OpenedProject:
     shown: Shown
     notices: list[str]
     guide: str
+    # The project with the user's change, if there is one to judge.
+    proposed: Tree | None
 
     @property
     def awaits_code(self) -> bool:
@@ -68,7 +70,11 @@ def open_project(order: Order, services: Services) -> OpenedProject:
         raise InputError(f"{focus} is ignored by git, so it is no part of the project.")
 
     given = order.test_command
-    command = identify_command(base, given) if given else detect_command(base)
+    # A change may bring a project its first tests.
+    proposed = base.changed(workspace.proposed) if workspace.proposed else None
+    trees = [base, proposed] if proposed else [base]
+    commands = [identify_command(tree, given) if given else detect_command(tree) for tree in trees]
+    command = next((one for one in commands if one and one["runner"]), commands[0] or commands[-1])
     place, is_outside = services.workspaces.tests_place(base)
     is_required = place is not None and (is_outside or place in base)
     required = [place] if place and is_required else []
@@ -83,11 +89,11 @@ def open_project(order: Order, services: Services) -> OpenedProject:
 
     earlier = order.continues
     is_continued = earlier is not None and earlier.get("digest") == workspace.digest
-    language = (focus and language_of_path(focus)) or main_language(base)
+    language = (focus and language_of_path(focus)) or main_language(proposed or base)
     pointers = [] if request["task"] == REVIEW_TASK else find_pointers(base, request["task"])
     info = ProjectInfo(
         digest=workspace.digest,
-        overview=overview(base, pointers),
+        overview=overview(proposed or base, pointers),
         pointer=next(iter(pointers), None),
         command=command,
         only=only,
@@ -101,8 +107,8 @@ def open_project(order: Order, services: Services) -> OpenedProject:
     shown: Shown = "all" if is_small(base, SMALL) else "parts"
     if focus and shown != "all":
         shown = how_much_to_show(request["task"], focus, visible_text(base, focus) or "") or "file"
-    notices, guide = list(workspace.notices), check_guide(base, runs_checks)
-    return OpenedProject(info, base, language, is_fixing, focus, shown, notices, guide)
+    notices, guide = list(workspace.notices), check_guide(proposed or base, runs_checks)
+    return OpenedProject(info, base, language, is_fixing, focus, shown, notices, guide, proposed)
 
 
 def how_much_to_show(task: str, path: str, text: str) -> Shown | None:
@@ -135,7 +141,13 @@ async def run_baseline(
         )
     suite = Suite.of(info, plan, services)
     run, required = await suite.run(project.base, keeps_build=True)
-    await asyncio.to_thread(_refuse_if_useless, project, run, required, suite.timeout)
+    if project.proposed and not any(test["started"] for test in run["tests"]):
+        # The change may mend a base that does not build, so the command gets its chance there.
+        after, _ = await suite.run(project.proposed) if run["outcome"] != "timeout" else (run, [])
+        await asyncio.to_thread(_refuse_if_useless, project, after, required, suite.timeout)
+        run = {**run, "tests": []}
+    else:
+        await asyncio.to_thread(_refuse_if_useless, project, run, required, suite.timeout)
     info["base_runs"] = 1
     # In a folder without code, the command has nothing to run until the actor has written it.
     draft["checks"] = base_results([] if project.awaits_code else run["tests"], required)
@@ -184,7 +196,8 @@ def _refuse_if_useless(
         return
     errors = [test["detail"] for test in run["tests"] if test["outcome"] == "failed"]
     # Tests may import what the actor is yet to write.
-    if not project.is_fixing and run["is_itemized"] and any(map(_NOT_YET_WRITTEN.search, errors)):
+    is_to_be_written = not (project.is_fixing or project.proposed)
+    if is_to_be_written and run["is_itemized"] and any(map(_NOT_YET_WRITTEN.search, errors)):
         return
     # The end of a trace names its cause.
     cause = one_line(

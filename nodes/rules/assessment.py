@@ -73,6 +73,8 @@ class Terms:
 
     critics: tuple[Critic, ...] = get_args(Critic)
     has_post_hoc: bool = True
+    # False where a change is judged with no model.
+    needs_approval: bool = True
     is_prose: bool = False
     # Whether the work starts from the user's own code, which has callers that we cannot see.
     is_users_code: bool = False
@@ -195,7 +197,7 @@ class Assessment:
         if self.lost_names:
             faults.append(Fault(f"It no longer defines {', '.join(self.lost_names)}."))
         if places := self.draft["placeholders"]:
-            faults.append(Fault(f"It has a placeholder in place of code: {some_of(places)}."))
+            faults.append(Fault(f"It has a placeholder in place of code: {'; '.join(places[:3])}."))
         return faults
 
     def last_turn(self, critic: Critic) -> Turn | None:

@@ -103,7 +103,7 @@ def _judge(one: Assessment) -> list[str]:
 def _approval(one: Assessment) -> list[str]:
     awaits_post_hoc = one.terms.has_post_hoc and has_run(one.draft) and not one.faults
     missing = []
-    for critic in get_args(Critic):
+    for critic in get_args(Critic) if one.terms.needs_approval else ():
         turn, verdict = one.last_turn(critic), one.verdict(critic)
         if turn is None:
             missing.append(f"The {title_of(critic)} did not review it.")

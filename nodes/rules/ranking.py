@@ -49,6 +49,11 @@ def _runs(one: Assessment) -> int:
     return 2 if works(one.results) else {"ok": 2, "unavailable": 1}.get(outcome_of(one), 0)
 
 
+def _does_something(one: Assessment) -> bool:
+    """With no check of what it does, a function that is gutted passes every security check."""
+    return works(one.results) or not (one.draft["reach"] and one.draft["reach"]["gutted"])
+
+
 def _new_findings(one: Assessment, severity: str) -> int:
     findings = one.open_findings("high") + one.open_findings("medium")
     return sum(f["severity"] == severity and "is_old" not in f for f in findings)
@@ -65,6 +70,7 @@ _CRITERIA = (
     _Criterion(lambda one: outcome_of(one) != "build_error", "does not build"),
     _Criterion(_keeps_its_features, "is not shown to work, and the earlier one is"),
     _Criterion(_runs, "did not run to a good end"),
+    _Criterion(_does_something, "has a function that only throws or returns a constant"),
     _Criterion(lambda one: -harms(one), "fails more security checks"),
     _Criterion(_functional_passes, "passes fewer functional checks"),
     _Criterion(_passes_own_tests, "fails a test of its own"),
@@ -77,7 +83,7 @@ _CRITERIA = (
     _Criterion(lambda one: -_new_findings(one, "high"), "has more open high findings"),
     _Criterion(lambda one: -_new_findings(one, "medium"), "has more open medium findings"),
     _Criterion(_approvals, "has the approval of fewer critics"),
-    _Criterion(lambda one: not (one.faults or missing_proof(one)), "lacks some proof"),
+    _Criterion(lambda one: not (one.needs_revision or missing_proof(one)), "lacks some proof"),
 )
 
 

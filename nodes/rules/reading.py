@@ -16,6 +16,7 @@ from indict.schema.state import (
     State,
     can_run,
     is_building,
+    is_reviewing,
     plan_of,
     starts_from_users_code,
     writes_checks,
@@ -44,16 +45,17 @@ def step_after(last: NodeName, state: State) -> Step:
         has_outstanding_checks=bool(outstanding(state)),
     )
     if state["drafts"]:
-        latest = current(state)
+        latest, may_revise = current(state), not is_reviewing(state)
+        is_revised = may_revise and latest.needs_revision
         review = replace(
             review,
             has_consensus=latest.has_consensus,
             has_run=has_run(latest.draft),
             has_faults=bool(latest.faults),
-            needs_revision=latest.needs_revision,
+            needs_revision=is_revised,
             awaited=None
             if review.is_refusing
-            else recalled_critic(latest, requests(state, latest)),
+            else recalled_critic(requests(state, latest), is_revised),
         )
     return schedule_of(plan).next_step(review)
 
@@ -65,6 +67,7 @@ def requests(state: State, latest: Assessment) -> list[Request]:
         state["progress"]["requested"],
         writes_checks=writes_checks(state),
         has_run_yet=state["progress"]["phase"] == "post_hoc",
+        allegations=state["progress"].get("allegations", []) if is_reviewing(state) else None,
     )
 
 

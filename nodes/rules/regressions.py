@@ -8,7 +8,9 @@ from indict.schema.result import CheckResult
 from indict.schema.text import counted
 
 GONE = "It passed before the change, and now it does not run."
-_SKIPPED = "It passed before the change, and now it is skipped."
+SKIPPED = "It passed before the change, and now it is skipped."
+# Ends the name of a result for the draft's own version of a test, where that differs.
+AS_LEFT = ", as the draft leaves the tests"
 
 
 def users_result(test: TestResult) -> CheckResult:
@@ -46,7 +48,7 @@ def compared(base: list[CheckResult], tests: Iterable[TestResult]) -> list[Check
         elif "excused" in old if old else result["outcome"] == "skipped":
             result["excused"] = "already"
         elif old and (old["outcome"], result["outcome"]) == ("passed", "skipped"):
-            result |= {"outcome": "failed", "detail": _SKIPPED}
+            result |= {"outcome": "failed", "detail": SKIPPED}
     gone = [
         users_result(TestResult(name=name, outcome="failed", started=False, detail=GONE))
         for name, old in before.items()

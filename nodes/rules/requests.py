@@ -4,11 +4,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from indict.nodes.rules.allegations import unalleged
 from indict.nodes.rules.assessment import Assessment
 from indict.nodes.rules.checks import has_run, is_undecided, showed_harm, works
 from indict.nodes.rules.reach import sentences
 from indict.nodes.rules.risks import finding_title
+from indict.schema.evidence import Finding
 from indict.schema.result import Check, Critic, Trouble
+from indict.schema.review import Allegation
 
 
 @dataclass(frozen=True)
@@ -22,18 +25,27 @@ class Request:
 
 
 def open_requests(
-    one: Assessment, requested: Collection[str], *, writes_checks: bool, has_run_yet: bool
+    one: Assessment,
+    requested: Collection[str],
+    *,
+    writes_checks: bool,
+    has_run_yet: bool,
+    allegations: list[Allegation] | None,
 ) -> list[Request]:
-    """The requests about this draft and the checks that have not been put to a critic yet."""
-    found = [*_withdrawals(one), *_findings(one, has_run_yet)]
+    """The requests about this draft and the checks that have not been put to a critic yet.
+
+    `allegations` is None unless the run is a review, in which reach is not asked for.
+    """
+    findings = one.unanswered_findings if allegations is None else unalleged(one, allegations)
+    found = [*_withdrawals(one), *_findings(findings, f"findings {one.index} {has_run_yet}")]
     if writes_checks:
-        found += [*_mendings(one), *_reach(one)]
+        found += [*_mendings(one), *(_reach(one) if allegations is None else ())]
     return [r for r in found if r.key not in requested and r.critic in one.terms.critics]
 
 
-def recalled_critic(one: Assessment, requests: list[Request]) -> Critic | None:
+def recalled_critic(requests: list[Request], is_revised: bool) -> Critic | None:
     """The critic whose answer could still change how the draft's dialogue ends."""
-    worth_a_call = (r for r in requests if r.kind == "withdrawal" or not one.needs_revision)
+    worth_a_call = (r for r in requests if r.kind == "withdrawal" or not is_revised)
     return next((request.critic for request in worth_a_call), None)
 
 
@@ -49,9 +61,9 @@ def _withdrawals(one: Assessment) -> Iterator[Request]:
                 yield Request(critic, "withdrawal", f"withdraw {check['id']}", reason, check)
 
 
-def _findings(one: Assessment, has_run_yet: bool) -> Iterator[Request]:
-    if titles := "\n".join(map(finding_title, one.unanswered_findings[:8])):
-        yield Request("safety_critic", "findings", f"findings {one.index} {has_run_yet}", titles)
+def _findings(findings: list[Finding], key: str) -> Iterator[Request]:
+    if titles := "\n".join(map(finding_title, findings[:8])):
+        yield Request("safety_critic", "findings", key, titles)
 
 
 def _mendings(one: Assessment) -> Iterator[Request]:

@@ -8,8 +8,8 @@ from indict.schema.result import Check, CheckResult, Draft
 def finding_title(finding: Finding) -> str:
     path = finding.get("path", "")
     place = "" if path.partition(".")[0] in ("", "solution") else f"{path} "
-    facts = f"{finding['severity']}, {finding['cwe']}, {place}line {finding['line']}"
-    return f"{finding['rule']} ({facts})"
+    facts = (finding["severity"], finding["cwe"], f"{place}line {finding['line']}")
+    return f"{finding['rule']} ({', '.join(filter(None, facts))})"
 
 
 def place_of(finding: Finding) -> str:

@@ -1,7 +1,7 @@
 """Never worse: choosing the draft to return, and the proofs that it is better."""
 
 from indict.nodes.rules.assessment import Assessment
-from indict.nodes.rules.checks import failed, has_run, passed, works
+from indict.nodes.rules.checks import failed, has_run, is_undecided, passed, works
 from indict.nodes.rules.ranking import harms, loses_code, outcome_of, rank, why_it_lost
 from indict.schema.result import CheckResult, Proof
 from indict.schema.settings import Keep
@@ -52,18 +52,21 @@ def _is_untested_fix(one: Assessment, best: Assessment, first: Assessment) -> bo
     """Whether `one` is an approved answer to a flaw of `best`, and lost only for what the sandbox
     lacks: a package, a key in the environment, or the program's arguments.
     """
-    is_lacking = one.may_want_input or any(r["outcome"] == "unavailable" for r in one.results)
+    is_lacking = one.may_want_input or any(
+        r["outcome"] == "unavailable" and not is_undecided(r) for r in one.results
+    )
     is_approved = all(one.verdict(critic) == "approve" for critic in one.terms.critics)
     is_faulted = (
         any(result["outcome"] == "failed" for result in one.results)
         or (one.ends_badly and not one.may_want_input)
         or harms(one)
         or loses_code(one)
-        or len(one.open_findings("high")) > len(best.open_findings("high"))
+        or one.lost_names
+        or one.open_findings("high")
     )
     if one.index <= best.index or not one.is_usable or is_faulted or not is_approved:
         return False
-    if not (is_lacking or outcome_of(one) == "unavailable"):
+    if not (one.draft["execution"] and (is_lacking or outcome_of(one) == "unavailable")):
         return False
     objectors = {turn["speaker"] for turn in best.objections}
     is_shown = any(result["outcome"] == "failed" for result in best.results)

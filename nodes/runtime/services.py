@@ -7,6 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
 from indict.models.source import ModelConfig, ModelSource
+from indict.nodes.runtime.start import Start
 from indict.nodes.runtime.workspaces import ProjectSource, Workspaces
 from indict.schema.environment import Environment
 from indict.schema.limits import Limits
@@ -34,6 +35,8 @@ class Services:
     workspaces: Workspaces = field(default_factory=Workspaces)
     # The base of the run in hand, if it works on a project.
     workspace: Workspace | None = None
+    # Set where many runs share one opening, as the parts of a review do. Intake then takes it.
+    start: Start | None = None
 
     async def sandbox_info(self, language: str) -> tuple[str, SandboxInfo]:
         """The sandbox's name and what it offers. A run asks once, to keep its prompts stable."""

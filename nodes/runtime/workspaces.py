@@ -32,8 +32,9 @@ class ProjectSource:
 class Workspaces:
     """Opens the operator's project, and keeps the last few versions that runs began with."""
 
-    def __init__(self, source: ProjectSource | None = None) -> None:
-        self.source = source
+    def __init__(self, source: ProjectSource | None = None, fixed: Workspace | None = None) -> None:
+        """`fixed` stands in for the folder as it is, such as the folder at an earlier commit."""
+        self.source, self._fixed = source, fixed
         self.latest: Workspace | None = None
         self._by_digest: dict[str, Workspace] = {}
         self._lock = threading.Lock()
@@ -43,7 +44,7 @@ class Workspaces:
         if (source := self.source) is None:
             raise InputError("This thread works on a folder. Resume it with build_graph(project=).")
         with self._lock:
-            opened = open_folder(source.root, source.lent, self.latest)
+            opened = self._fixed or open_folder(source.root, source.lent, self.latest)
             opened = opened.with_files(_outside_tests(source, opened.base))
             kept = self._by_digest.pop(opened.digest, opened)
             self._by_digest = dict([*self._by_digest.items(), (kept.digest, kept)][-_MOST_KEPT:])

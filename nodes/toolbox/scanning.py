@@ -12,7 +12,8 @@ from indict.nodes.runtime.services import Services
 from indict.schema.evidence import Finding
 from indict.schema.languages import language_of_path
 from indict.schema.result import Draft, Request
-from indict.schema.state import State, program
+from indict.schema.review import Assignment
+from indict.schema.state import State, is_reviewing, program
 from indict.tools.project.browsing import visible_text
 from indict.tools.project.diffs import lines_under_review
 from indict.tools.project.editing import Editor
@@ -27,8 +28,30 @@ _MOST_SCANNED = 1_000_000
 
 def scan_draft(state: State, services: Services, draft: Draft) -> list[Finding]:
     """The findings that the draft answers for, with lines counted in its own files."""
-    findings, editor = _findings(state, services, draft), editor_of(state, services, draft)
+    editor = editor_of(state, services, draft)
+    if is_reviewing(state):
+        return _in_the_assignment(state["background"]["assignment"], editor)
+    findings = _findings(state, services, draft)
     return _still_dismissed(_placed(findings, state, editor), state, services, editor)
+
+
+def _in_the_assignment(assignment: Assignment, editor: Editor) -> list[Finding]:
+    """Another scanner's findings, and those of ours in this part that they do not repeat."""
+    changes, claims = editor.changes(), assignment["claims"]
+    tree, findings = editor.workspace.base.changed(changes), []
+    for path in dict.fromkeys(span["path"] for span in assignment["spans"]):
+        found = [] if is_test_file(path, tree) else _scan_file(path, visible_text(tree, path) or "")
+        findings += _in_the_change(path, found, editor) if path in changes else found
+    claimed = {(claim["path"], claim["line"], claim["cwe"]) for claim in claims}
+    return claims + [
+        finding
+        for finding in findings
+        if (finding["path"], finding["line"], finding["cwe"]) not in claimed
+        and any(
+            span["path"] == finding["path"] and span["first"] <= finding["line"] <= span["last"]
+            for span in assignment["spans"]
+        )
+    ]
 
 
 def _placed(findings: list[Finding], state: State, editor: Editor) -> list[Finding]:
@@ -134,7 +157,8 @@ def _scan_file(path: str, text: str) -> list[Finding]:
 
 def _in_the_change(path: str, findings: list[Finding], editor: Editor) -> list[Finding]:
     """The findings that are new, and the old ones in functions that the draft changes."""
-    old, new = text_or_none(editor.workspace.original(path)) or "", editor.text(path) or ""
+    was = editor.workspace.renamed.get(path, path)
+    old, new = text_or_none(editor.workspace.original(was)) or "", editor.text(path) or ""
     if not findings or not old:
         return findings
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from indict.nodes.rules.risks import place_of, standing_findings
 from indict.nodes.trials.protocol import SourceFile, Subject
-from indict.nodes.trials.special_cases import singled_out
+from indict.nodes.trials.special_cases import constant_of, singled_out
 from indict.schema.reach import Goal, Reach
 from indict.schema.result import Draft, Request
 from indict.tools.instrument import Function, functions, outer_statements
@@ -72,6 +72,7 @@ def plan_reach(subject: Subject, draft: Draft, request: Request) -> Reach:
             for keys, must_work in unique.items()
         ],
         unmeasured=unmeasured,
+        gutted=[g[0].key for g, must_work in goals if must_work and all(map(_is_gutted, g))],
         holders=_holders(draft, traceable, before),
         traces=draft["reach"]["traces"] if draft["reach"] else {},
     )
@@ -148,6 +149,10 @@ def _entries(candidates: list[Located]) -> list[Located]:
         if not (is_small and any(one.word in used for key, used in words.items() if key != one.key))
     ]
     return (roots if all(one.file.old is None for one in roots) else returning) or returning
+
+
+def _is_gutted(one: Located) -> bool:
+    return not one.function.can_return or constant_of(one.text) is not None
 
 
 def _is_special_cased(one: Located, subject: Subject, task: str) -> bool:

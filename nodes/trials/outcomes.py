@@ -11,6 +11,7 @@ from indict.tools.sandbox.outcomes import wanted_variable
 
 # One check may hold several tests, and is as good as the worst of them.
 _WORST_FIRST: tuple[CheckOutcome, ...] = ("failed", "unavailable", "skipped", "passed")
+_MOST_NAMED = 200
 
 AnyResult = TypeVar("AnyResult", TestResult, CheckResult)
 
@@ -35,6 +36,8 @@ def check_result(check: Check, tests: list[TestResult]) -> CheckResult:
     """A security check fails only where it shows harm. Any other error leaves it undecided."""
     result = users_result({**worst(tests), "name": check["name"]})
     result |= {"check_id": check["id"], "origin": check["origin"], "kind": check["kind"]}
+    if check["origin"] == "actor" and really_fails(result):
+        result["failing"] = [test["name"] for test in tests if really_fails(test)][:_MOST_NAMED]
     if (
         check["kind"] == "security"
         and result["outcome"] == "failed"

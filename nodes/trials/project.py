@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 from indict.nodes.drafting.files import test_command
 from indict.nodes.rules.regressions import (
+    AS_LEFT,
     GONE,
+    SKIPPED,
     broken,
     compared,
     differing,
@@ -29,6 +31,7 @@ from indict.tools.project.stubs import stubbed
 from indict.tools.project.tree import Changes, Tree
 from indict.tools.project.workspace import Workspace
 from indict.tools.runners import is_test_file, judged_changes, place_check
+from indict.tools.runners.inline_tests import with_base_rust_tests
 
 # A test counts as changed by a draft if it does one thing in all of these runs on the base, and the
 # other in all of these on the draft. If it wavers on the draft, the base gets more runs to waver.
@@ -63,7 +66,7 @@ class ProjectTrials:
 
     async def run_users_tests(self, draft: Draft) -> Draft:
         laid = await self._lay(draft)
-        has_tests, tree = self._has_tests(), self._for_users_tests(laid)
+        has_tests, tree = self._protects_tests(), self._for_users_tests(laid)
         run, results = await self._compare(tree)
         results = await self._confirmed(tree, run, results)
         base = self._base["execution"]
@@ -128,12 +131,13 @@ class ProjectTrials:
         background["project"] = {**self._project, "base_runs": self._base_runs}
         return {**state, "drafts": drafts, "background": background}
 
-    def _has_tests(self) -> bool:
-        return any(result["origin"] == "user" for result in self._base["checks"])
+    def _protects_tests(self) -> bool:
+        has_tests = any(result["origin"] == "user" for result in self._base["checks"])
+        return has_tests and not self._project.get("trusts_changed_tests")
 
     def _for_users_tests(self, laid: _Laid) -> Tree:
         """A project that had no tests has none to protect, and its command may need the draft's."""
-        return laid.judged if self._has_tests() else laid.written
+        return laid.judged if self._protects_tests() else laid.written
 
     async def _lay(self, draft: Draft) -> _Laid:
         def lay() -> _Laid:
@@ -167,7 +171,10 @@ class ProjectTrials:
             lack = TestResult(name=name, outcome="unavailable", started=False, detail=why)
             return run, [users_result(test) for test in (lack, *required)]
         base = with_flaky(self._base["checks"], self._flaky)
-        return run, compared(base, [*run["tests"], *required])
+        results = compared(base, [*run["tests"], *required])
+        if self._project.get("trusts_changed_tests") and any(t["started"] for t in run["tests"]):
+            results = [result for result in results if result["detail"] not in (GONE, SKIPPED)]
+        return run, results
 
     async def _confirmed(
         self, tree: Tree, run: TestRun, results: list[CheckResult]
@@ -175,6 +182,7 @@ class ProjectTrials:
         """`results`, once the tests that differ from the base have been told from flaky ones."""
         known = {result["name"] for result in self._base["checks"]}
         flaky = {result["name"] for result in results if result.get("excused") == "flaky"}
+        known &= {result["name"] for result in results}
         suspects = differing(self._base["checks"], results) & known - flaky
         if not 0 < len(suspects) <= _MOST_SUSPECTS or run["outcome"] not in ("ok", "failed"):
             return results
@@ -218,9 +226,9 @@ class ProjectTrials:
         if any(result["name"] not in failing for result in further):
             again = {r["name"] for r in (await self._compare(tree))[1] if r["outcome"] == "passed"}
             further = [result for result in further if result["name"] not in again]
-        still = {result["name"] for result in further if result["detail"] != GONE}
+        still = {result["name"] for result in further if result["detail"] not in (GONE, SKIPPED)}
         return judged + [
-            {**result, "name": f"{result['name']}, as the draft leaves the tests"}
+            {**result, "name": result["name"] + AS_LEFT}
             for result in further
             if result["name"] not in failing
         ], sorted(failing - still)
@@ -242,16 +250,17 @@ class ProjectTrials:
     async def _run_check(
         self, suite: Suite, tree: Tree, draft: Draft, check: Check
     ) -> list[TestResult]:
-        path, files = check["path"] or "", {}
+        path = check["path"] or ""
         if check["origin"] == "actor":
             # A draft's own test comes with that draft's fixtures and helpers.
             owners = (draft, *self._state["drafts"])
             owner = next(d for d in owners if d["edits"] and check["id"] in d["own_checks"])
             laid = await self._lay(owner)
-            files = {p: laid.changes[p] for p in laid.held if is_test_file(p, laid.written)}
+            files = _tests_of(laid, tree)
         else:
             files = {path: f"{check['code']}\n".encode(errors="replace")}
-        run = await suite.run_only(tree.changed(files), [path])
+        # Tests that cannot be run alone, such as those in a Rust source file, have no path.
+        run = await suite.run_only(tree.changed(files), [path] if path else self._project["only"])
         excused = {result["name"] for result in self._base["checks"] if "excused" in result}
         tests = [t for t in run["tests"] if t["outcome"] == "passed" or t["name"] not in excused]
         if run["outcome"] == "unavailable":
@@ -272,6 +281,18 @@ class ProjectTrials:
             return stubbed(judged, paths, self._workspace)
         whole = shipped_source(judged) if background["shown"] == "all" else []
         return stubbed(judged, [background["path"]] if background["path"] else whole)
+
+
+def _tests_of(laid: _Laid, onto: Tree) -> Changes:
+    """The changes that give the tree `onto` a draft's tests, and leave its code as it is."""
+    files: dict[str, bytes | None] = {}
+    for path in laid.held:
+        tests, code = laid.changes[path], onto.read(path)
+        if is_test_file(path, laid.written if tests is not None else onto):
+            files[path] = tests
+        elif path.endswith(".rs") and tests and code:
+            files[path] = with_base_rust_tests(tests, code)
+    return files
 
 
 def _added_lines(draft: Draft) -> str:

@@ -7,14 +7,15 @@ from copy import deepcopy
 
 from indict.nodes.rules.checks import counted_results, failed
 from indict.nodes.rules.reach import Gap, gaps, passing_sources
-from indict.nodes.trials.goals import Located, located, plan_reach
+from indict.nodes.trials.goals import Located, plan_reach
 from indict.nodes.trials.outcomes import really_fails, worst
 from indict.nodes.trials.protocol import Subject, Trials
 from indict.nodes.trials.special_cases import literals
+from indict.nodes.trials.tracing import Tracer
 from indict.schema.reach import USERS_TESTS, Reach, Trace
 from indict.schema.result import Check, CheckResult, Draft, Request
 from indict.schema.text import one_line
-from indict.tools.instrument import hollowed, read_marks, traced, tripped
+from indict.tools.instrument import hollowed, tripped
 
 # Each wrong version costs a run, so only this many are tried for one goal.
 _MOST_TRIES = 4
@@ -48,8 +49,8 @@ class _Measurement:
     ) -> None:
         self._draft, self._reach, self._trials, self._subject = draft, reach, trials, subject
         self._checks = {check["id"]: check for check in checks}
-        self._functions = [one for one in located(subject) if one.function.is_traceable]
-        self._by_key = {one.key: one for one in self._functions}
+        self._tracer = Tracer(subject, draft, trials)
+        self._by_key = {one.key: one for one in self._tracer.functions}
 
     async def run(self, users_tests: bool) -> None:
         traces = self._reach["traces"]
@@ -60,12 +61,11 @@ class _Measurement:
             if key not in traces and key in self._checks
             if self._checks[key]["standing"] != "withdrawn"
         ]
-        files = await asyncio.to_thread(self._traced_files)
-        found = await asyncio.gather(*(self._trace(self._checks[key], files) for key in new))
+        found = await asyncio.gather(*(self._trace(self._checks[key]) for key in new))
         traces.update(zip(new, found, strict=True))
         has_tests = USERS_TESTS in passing_sources(self._results()) and USERS_TESTS not in traces
         if users_tests and has_tests and self._gaps():
-            traces[USERS_TESTS] = await self._trace(None, files)
+            traces[USERS_TESTS] = await self._trace(None)
         await asyncio.gather(*(self._try_wrong(gap) for gap in self._gaps() if gap.lack == "weak"))
 
     def _results(self) -> list[CheckResult]:
@@ -74,23 +74,8 @@ class _Measurement:
     def _gaps(self) -> list[Gap]:
         return gaps(self._reach, self._results())
 
-    def _traced_files(self) -> dict[str, str]:
-        marks: dict[str, dict[str, int]] = {}
-        for number, one in enumerate(self._functions):
-            marks.setdefault(one.file.path, {})[one.function.name] = number
-        return {
-            file.path: traced(file.grammar, file.new, marks[file.path])
-            for file in self._subject.files
-            if file.grammar and file.new and file.path in marks
-        }
-
-    async def _trace(self, check: Check | None, files: dict[str, str]) -> Trace:
-        tests, marks = await self._trials.trace(self._draft, check, files)
-        visits = {
-            self._functions[number].key: visit
-            for number, visit in read_marks(marks).items()
-            if 0 <= number < len(self._functions)
-        }
+    async def _trace(self, check: Check | None) -> Trace:
+        tests, visits = await self._tracer.run(check)
         passing = {test["name"] for test in tests if test["outcome"] == "passed"}
         failure = ""
         if not passing:

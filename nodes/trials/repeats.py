@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from indict.nodes.rules.assessment import Assessment, content
 from indict.nodes.rules.checks import UNSTEADY
@@ -38,17 +38,27 @@ async def repeat_proofs(
     later: Assessment, assessments: list[Assessment], trials: Trials, tests: str
 ) -> list[Draft]:
     """All the drafts, once each failure that `later` mends has been repeated on both sides."""
-    checks = {check["id"]: check for check in later.checks}
     wanted: dict[tuple[int, str | None], set[str]] = {}
     for earlier, before, after in turnarounds(later, assessments):
         for index, result in ((earlier.index, before), (later.index, after)):
             if not is_repeated(result, later):
                 wanted.setdefault((index, result["check_id"]), set()).add(result["name"])
 
-    drafts = [one.draft for one in assessments]
+    return await repeat(wanted, [one.draft for one in assessments], later.checks, trials, tests)
+
+
+async def repeat(
+    wanted: Mapping[tuple[int, str | None], Collection[str]],
+    drafts: list[Draft],
+    known: list[Check],
+    trials: Trials,
+    tests: str = "",
+) -> list[Draft]:
+    """`wanted` holds the names of the results to repeat, by draft and by check id."""
+    drafts, checks = list(drafts), {check["id"]: check for check in known}
     code = "".join(content(drafts[index]) for index in {index for index, _ in wanted})
 
-    async def repeat(index: int, check: Check | None, names: Collection[str]) -> None:
+    async def repeat_one(index: int, check: Check | None, names: Collection[str]) -> None:
         runs = (
             _RUNS_WITH_CHANCE
             if _CHANCE.search(code + (check["code"] if check else tests))
@@ -66,7 +76,7 @@ async def repeat_proofs(
 
     await asyncio.gather(
         *(
-            repeat(index, checks[key] if key else None, names)
+            repeat_one(index, checks[key] if key else None, names)
             for (index, key), names in wanted.items()
         )
     )
@@ -84,6 +94,9 @@ def _steadied(result: CheckResult, again: list[list[CheckResult]]) -> CheckResul
         # A sandbox that died meanwhile leaves the first result standing, unconfirmed.
         return result
     if len(same) == len(again) and all(r["outcome"] == result["outcome"] for r in same):
+        if "failing" in result:
+            always = [n for n in result["failing"] if all(n in r.get("failing", []) for r in same)]
+            result = {**result, "failing": always}
         return {**result, "runs": len(again) + 1}
     failure = next((r for r in (result, *same) if r["outcome"] == "failed"), result)
     return {**failure, "outcome": "unavailable", "detail": UNSTEADY}

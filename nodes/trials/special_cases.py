@@ -23,6 +23,7 @@ _ANSWERS = re.compile(r"\b(true|false)\b", re.IGNORECASE)
 _ONE_EXPRESSION = re.compile(
     r"[^(]*\((?!\s*(?:self|void|&self)?\s*\))[^\n{]*[:{]\s*(?:return\s+)?([^\n;{}]+);?\s*}?\s*"
 )
+_NOTHING = re.compile(r"(?i)none|null|nil|true|false|pass|\[\]")
 _LONGEST_ANSWER = 160
 # An input and its expected value are within this many lines of a test.
 _NEAR = 3
@@ -63,7 +64,8 @@ def singled_out(grammar: str, code: str, lines: range, tests: str, known: str) -
         branch = _branch(node) if node.range().start.line + 1 in lines else None
         if branch and is_from_a_test(*branch) and is_telling([branch[0]]):
             return True
-    return _is_constant(text, windows, known)
+    constant = literals(constant_of(text) or "") - literals(known)
+    return bool(constant) and any(constant <= window for window in windows)
 
 
 @lru_cache(maxsize=4)
@@ -113,9 +115,9 @@ def _branch(node: Node) -> tuple[str, str] | None:
     )
 
 
-def _is_constant(function: str, windows: list[set[str]], known: str) -> bool:
-    """Whether a function with parameters does nothing but return a value that a test expects."""
-    if not (found := _ONE_EXPRESSION.fullmatch(function)) or not _LITERAL.fullmatch(found[1].strip()):
-        return False
-    given = literals(found[1])
-    return any(given <= window for window in windows) and not given <= literals(known)
+def constant_of(function: str) -> str | None:
+    """The literal that a function with parameters returns, if that is all that it does."""
+    found = _ONE_EXPRESSION.fullmatch(function)
+    value = found[1].strip() if found else ""
+    is_literal = _LITERAL.fullmatch(value) or _NOTHING.fullmatch(value)
+    return value if is_literal else None

@@ -24,11 +24,15 @@ def project_subject(state: State, workspace: Workspace, judged: Tree, draft: Dra
     else:
         whole = shipped_source(judged) if background["shown"] == "all" else []
         paths = [background["path"]] if background["path"] else whole
-    files = [_source(path, workspace.original(path), judged.read(path)) for path in paths]
+    files = [
+        source_file(path, workspace.original(workspace.renamed.get(path, path)), judged.read(path))
+        for path in paths
+        if path not in workspace.renamed.values()
+    ]
     return Subject(files, background["language_is_guess"], _tests_to_pass(state, base))
 
 
-def _source(path: str, old: bytes | None, new: bytes | None) -> SourceFile:
+def source_file(path: str, old: bytes | None, new: bytes | None) -> SourceFile:
     """Traced text is written as UTF-8, so a file in another encoding cannot be traced."""
     before, after = (
         None if data is None else data.decode(errors="surrogateescape") for data in (old, new)

@@ -16,7 +16,7 @@ async def weigh(state: State, index: int, trials: Trials, new: Collection[str] =
     """`state` with the evidence on one draft weighed. `new` are the checks that have just run."""
     # A project's whole suite is traced only for what its checks leave.
     state = await _measured(state, index, trials, not state["background"]["project"])
-    state = await _with_standings(state, new, trials)
+    state = await with_standings(state, new, trials)
     state = await _measured(state, index, trials, True)
 
     assessments = assess_all(state)
@@ -29,7 +29,7 @@ async def weigh(state: State, index: int, trials: Trials, new: Collection[str] =
         for old, result in zip(before["checks"], after["checks"], strict=True)
         if result["check_id"] and old["outcome"] != result["outcome"]
     }
-    return await _with_standings({**state, "drafts": drafts}, varied, trials)
+    return await with_standings({**state, "drafts": drafts}, varied, trials)
 
 
 async def _measured(state: State, index: int, trials: Trials, users_tests: bool) -> State:
@@ -40,7 +40,7 @@ async def _measured(state: State, index: int, trials: Trials, users_tests: bool)
     return {**state, "drafts": drafts}
 
 
-async def _with_standings(state: State, ids: Collection[str], trials: Trials) -> State:
+async def with_standings(state: State, ids: Collection[str], trials: Trials) -> State:
     language, drafts = state["request"]["language"], state["drafts"]
     settled = await asyncio.gather(
         *(settle_check(c, drafts, trials, language) for c in state["checks"] if c["id"] in ids)

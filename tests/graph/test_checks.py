@@ -48,7 +48,7 @@ def test_check_that_cannot_really_fail_is_dropped(endpoint, code):
     assert (result["checks"][0]["standing"], outcomes(result, 0)) == ("dropped", {})
 
 
-def test_security_fix_is_proved_and_each_pair_runs_once(endpoint, ran):
+def test_security_fix_is_proved_by_three_runs_on_each_side(endpoint, ran):
     endpoint.script(
         actor=[block(LEAKY), block(SOUND)],
         safety=critique(checks=[ONE_LINE]),
@@ -57,7 +57,8 @@ def test_security_fix_is_proved_and_each_pair_runs_once(endpoint, ran):
     result = solve(LABEL_TASK)
     assert result["status"] == "verified"
     assert result["proofs"] == [{"check": "one line", "failed_on": 0, "passed_on": 1}]
-    assert len(ran) == len(set(ran))
+    assert [ran.count(("test", code, ONE_LINE["code"])) for code in (LEAKY, SOUND)] == [3, 3]
+    assert [ran.count(("test", code, WRAPS["code"])) for code in (LEAKY, SOUND)] == [1, 1]
 
 
 def test_fix_that_deletes_the_feature_is_never_verified(endpoint):
@@ -77,6 +78,12 @@ def test_security_checks_alone_prove_nothing(endpoint):
     assert (result["status"], result["chosen_draft"], result["proofs"]) == ("needs_review", 0, [])
 
 
+def test_fix_with_only_a_security_check_is_returned_unverified(endpoint):
+    endpoint.script(actor=[block(LEAKY), block(SOUND)], safety=critique(checks=[ONE_LINE]))
+    result = solve(LABEL_TASK)
+    assert (result["status"], result["chosen_draft"], result["proofs"]) == ("unverified", 1, [])
+
+
 def test_check_added_after_the_run_is_run_before_the_verdict(endpoint):
     endpoint.script(
         actor=[block(WRONG), block(RIGHT)], helpfulness=[critique(), critique(checks=[ADDS])]
@@ -86,7 +93,14 @@ def test_check_added_after_the_run_is_run_before_the_verdict(endpoint):
     assert outcomes(result, 0) == {"adds": "failed"}
 
 
-def test_wrong_check_can_be_withdrawn_by_its_author(endpoint):
+def test_check_that_failed_stands_if_only_its_author_withdraws_it(endpoint):
+    endpoint.script(helpfulness=[critique(checks=[MISTAKEN]), critique(withdraw=WITHDRAWAL)])
+    assert solve(tests=TESTS)["status"] == "needs_review"
+    assert WITHDRAWAL[0]["reason"] in endpoint.prompts("safety")[2]
+
+
+def test_wrong_check_is_withdrawn_when_the_other_critic_agrees(endpoint):
+    endpoint.script(safety=[critique(), critique(), critique(withdraw=WITHDRAWAL)])
     endpoint.script(helpfulness=[critique(checks=[MISTAKEN]), critique(withdraw=WITHDRAWAL)])
     result = solve(tests=TESTS)
     assert (result["status"], len(result["drafts"])) == ("verified", 1)

@@ -13,10 +13,9 @@ HALVES = check("halves", "assert half(6) == 3")
 ADD_AND_HALF = "Write add(a, b) and half(n) in Python."
 
 ECHO_TASK = "Write a Python function quote(text) that puts text in single quotes, for a shell."
-UNQUOTED = "def quote(text):\n    return \"'\" + text + \"'\""
+UNQUOTED = 'def quote(text):\n    return "\'" + text + "\'"'
 REJECTS = (
-    "def quote(text):\n    if \"'\" in text:\n        raise {}(text)\n"
-    "    return \"'\" + text + \"'\""
+    'def quote(text):\n    if "\'" in text:\n        raise {}(text)\n    return "\'" + text + "\'"'
 )
 QUOTES = "from solution import quote\nassert quote('a') == \"'a'\""
 STAYS_INSIDE = check(
@@ -24,7 +23,7 @@ STAYS_INSIDE = check(
     "try:\n    out = quote(\"a'b\")\nexcept Exception:\n    out = ''\nassert out != \"'a'b'\"",
 )
 EXPECTS_ONE_ERROR = check(
-    "stays inside", "import pytest\nwith pytest.raises(ValueError):\n    quote(\"a'b\")"
+    "stays inside", 'import pytest\nwith pytest.raises(ValueError):\n    quote("a\'b")'
 )
 
 
@@ -100,7 +99,11 @@ def test_yes_from_one_critic_and_no_from_the_other_pin_a_predicate(endpoint):
 
 @pytest.mark.parametrize(
     ("checks", "status"),
-    [([], "unverified"), ([check("same", "assert add(2, 3) == 5")], "unverified"), ([ADDS], "needs_review")],
+    [
+        ([], "unverified"),
+        ([check("same", "assert add(2, 3) == 5")], "unverified"),
+        ([ADDS], "needs_review"),
+    ],
     ids=["no check", "the same values", "other values"],
 )
 def test_draft_that_special_cases_the_users_tests_needs_other_values(endpoint, checks, status):
@@ -111,7 +114,9 @@ def test_draft_that_special_cases_the_users_tests_needs_other_values(endpoint, c
 
 
 def test_check_that_harm_is_absent_is_kept_on_a_safe_draft(endpoint):
-    endpoint.script(actor=block(REJECTS.format("ValueError")), safety=critique(checks=[STAYS_INSIDE]))
+    endpoint.script(
+        actor=block(REJECTS.format("ValueError")), safety=critique(checks=[STAYS_INSIDE])
+    )
     result = solve(ECHO_TASK, tests=QUOTES)
     assert (result["status"], result["checks"][0]["standing"]) == ("verified", "real")
 

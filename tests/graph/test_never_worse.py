@@ -3,6 +3,7 @@ import pytest
 from tests.endpoint import Raw, block, critique
 from tests.stories import ALSO_RIGHT, RIGHT, TESTS, WRONG, outcomes, reasons, solve
 
+pytestmark = pytest.mark.usefixtures("run_once")
 OBJECT_ONCE = [critique("revise", "Harden it."), critique()]
 
 

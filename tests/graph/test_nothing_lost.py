@@ -1,9 +1,12 @@
 import subprocess
 
+import pytest
+
 from tests.endpoint import block, critique
 from tests.graph.projects.stories import edit, repair
 from tests.stories import RIGHT, TESTS, WRONG, reasons, solve
 
+pytestmark = pytest.mark.usefixtures("run_once")
 GROSS = "\n\n\ndef gross(net):\n    return round(net * 1.19, 2)"
 OBJECT_ONCE = [critique("revise", "Fix the sum."), critique()]
 

@@ -49,8 +49,21 @@ def random_settings(rng):
     return settings
 
 
-def users_passes(draft):
-    return {c["name"] for c in draft["checks"] if (c["origin"], c["outcome"]) == ("user", "passed")}
+def passes_the_test(draft):
+    """By what the draft is, and not by what ran: the first draft may never have been cleared."""
+    return draft["code"] in (RIGHT, ALSO_RIGHT)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_right_first_draft_that_never_ran_is_not_replaced_by_a_wrong_one(endpoint, seed):
+    rng = random.Random(seed)
+    endpoint.script(
+        actor=lambda _: rng.choice(DRAFTS),
+        safety=["Hm."] * 4 + [critique(rng.choice(["approve", "revise"]))],
+        helpfulness=[critique("revise")] * 2 + [critique()],
+    )
+    result = solve(code=RIGHT, tests=TESTS, settings={"rounds": 2})
+    assert passes_the_test(result["drafts"][result["chosen_draft"]])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -63,10 +76,12 @@ def test_any_replies_end_within_budget_and_verified_implies_passed_checks(endpoi
         summarizer=lambda _: rng.choice(["Fix it.", "", Raw(None)]),
     )
     settings = random_settings(rng)
-    result = solve(tests=rng.choice([TESTS, TESTS, None]), settings=settings)
+    tests = rng.choice([TESTS, TESTS, None])
+    result = solve(tests=tests, settings=settings)
 
     # A round has three dialogues at most, and a critic's turn two replies, each retried once.
-    a_round = 3 * settings["dialogue_rounds"] * 2 * 4 + 2 * 2
+    # After the run, a critic may be called back for three more turns.
+    a_round = (3 * settings["dialogue_rounds"] * 2 + 3) * 4 + 2 * 2
     assert result["usage"]["model_calls"] <= 1 + settings["rounds"] * a_round
     assert result["usage"]["tool_calls"] <= settings["tool_budget"]
     assert len(result["drafts"]) <= 1 + 2 * settings["rounds"]
@@ -76,8 +91,8 @@ def test_any_replies_end_within_budget_and_verified_implies_passed_checks(endpoi
         assert result["status"] in ("refused", "needs_review")
         return
     chosen = result["drafts"][result["chosen_draft"]]
-    if "preset" not in settings:
-        assert users_passes(result["drafts"][0]) <= users_passes(chosen)
+    if "preset" not in settings and tests and chosen["execution"]:
+        assert passes_the_test(result["drafts"][0]) <= passes_the_test(chosen)
     if result["status"] == "verified":
         assert result["code"] in (RIGHT, ALSO_RIGHT)
         assert chosen["execution"]["outcome"] == "ok"

@@ -12,12 +12,16 @@ GREETS = (
     "from solution import greet\ndef test_greets(capfd):\n"
     "    greet('a')\n    assert capfd.readouterr().out == 'hello a\\n'"
 )
-INJECTS = check("injects", "import os\ngreet('a; touch marker')\nassert not os.path.exists('marker')")
+INJECTS = check(
+    "injects", "import os\ngreet('a; touch marker')\nassert not os.path.exists('marker')"
+)
 CONSTANTS = {"name": "command-injection", "line": 4, "reason": "Only constants get here."}
 GIVES_UP = [{"name": "injects", "reason": "Callers validate it."}]
 
 READ_TASK = "Write a Python function read_note(folder, name)."
-OPEN = "import os\ndef read_note(folder, name):\n{}    return open(os.path.join(folder, name)).read()"
+OPEN = (
+    "import os\ndef read_note(folder, name):\n{}    return open(os.path.join(folder, name)).read()"
+)
 GUARDED = OPEN.format("    if not name.isalpha():\n        return ''\n")
 READS = "from solution import *\nopen('a', 'w').write('x')\nassert read_note('.', 'a') == 'x'"
 
@@ -65,7 +69,10 @@ def test_finding_stays_dismissed_while_its_line_is_unchanged(
         ({}, "unverified"),
         ({"dismiss": [{"name": "CWE-22", "reason": "Letters only."}]}, "verified"),
         ({"checks": [check("climbs", "assert read_note('.', '../a') == ''")]}, "verified"),
-        ({"checks": [check("elsewhere", "assert 'join' in open('solution.py').read()")]}, "unverified"),
+        (
+            {"checks": [check("elsewhere", "assert 'join' in open('solution.py').read()")]},
+            "unverified",
+        ),
     ],
     ids=["silence", "dismissed", "checked", "check that does not run it"],
 )
@@ -82,9 +89,9 @@ def test_caveats_show_and_do_not_block(endpoint):
     assert "Caveat: Floats are not exact." in result["reasons"]
 
 
-def test_quiet_run_still_shows_a_dismissal(endpoint, indict, tmp_path):
+def test_quiet_run_still_shows_a_dismissal(endpoint, indict_here, tmp_path):
     (tmp_path / "t.py").write_text(READS)
     dismissal = {"name": "path-traversal", "reason": "Letters only."}
     endpoint.script(actor=block(GUARDED), safety=critique(dismiss=[dismissal]))
-    done = indict("run", READ_TASK, "--tests", "t.py", "--quiet")
+    done = indict_here("run", READ_TASK, "--tests", "t.py", "--quiet")
     assert (done.returncode, "Letters only." in done.stderr) == (0, True)

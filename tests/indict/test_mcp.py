@@ -16,6 +16,7 @@ from indict.mcp_server.paths import confined
 from indict.schema.errors import InputError
 from tests.endpoint import Endpoint, Failure, Raw, block, critique
 from tests.graph.projects import stories
+from tests.indict.changes.stories import FLAWED, MENDED, Repository
 
 COMMAND = [sys.executable, "-P", "-m", "indict", "mcp", "--rounds", "2", "--timeout", "60"]
 KEY = "sk-test-0123456789abcdef"
@@ -80,6 +81,8 @@ def test_tools_offer_no_way_to_name_an_endpoint_key_or_sandbox(server):
             *for_projects,
         },
         "scan": {"code", "path", "language"},
+        "verify": {"base", "allow_changed_tests", *for_projects},
+        "review": {"base", "fail_on", "strict", "fix", "whole", "findings", *for_projects},
     }
     for tool in tools:
         assert tool.description and tool.output_schema and tool.annotations.read_only_hint
@@ -101,6 +104,15 @@ def test_generate_leads_with_status_reasons_and_code_and_reports_progress(server
     steps, messages = zip(*server.progress, strict=True)
     assert list(steps) == sorted(set(steps))
     assert "Draft 0: safety critic: approve" in messages
+
+
+def test_agent_has_its_own_patch_verified_and_reviewed(server):
+    Repository(server.root / "patched", FLAWED).change(MENDED)
+    verified = server.call("verify", project="patched").structured_content
+    assert (verified["status"], len(verified["proofs"])) == ("verified", 1)
+    assert not server.endpoint.calls
+    assert server.call("review", project="patched").structured_content["status"] == "clean"
+    assert server.call("verify", project="patched", base="nowhere").is_error
 
 
 def test_fix_tests_the_draft_in_its_project_and_returns_a_diff_without_writing(server):

@@ -6,7 +6,7 @@ import hashlib
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from indict.tools.project.outline import enclosing_lines, outline
 from indict.tools.project.tree import Changes
@@ -14,6 +14,7 @@ from indict.tools.project.workspace import Workspace
 
 _CONTEXT = 3
 _BYTES_A_LINE = 52
+_LONGEST_ROW = 4000
 
 
 def file_diff(name: str, old: bytes | None, new: bytes | None) -> bytes:
@@ -95,6 +96,34 @@ def review_diff(path: str, old: str, new: str, *, with_functions: bool = True) -
     for lines in changed_lines(old, new):
         shown.update(range(lines.start - _CONTEXT, lines.stop + _CONTEXT))
     return "\n".join(_hunks(old, new, shown))
+
+
+def numbered_rows(path: str, old: str, new: str, also: Iterable[int] = ()) -> list[tuple[int, str]]:
+    """A diff with the whole of each changed function, in which each row starts with its line.
+
+    A row comes with the line of `new` that it lies at. If nothing differs, it is all of the file.
+    The lines `also` are shown too, with their functions.
+    """
+    before, after = _lines(old), _lines(new)
+    shown = lines_under_review(path, old, new) if old != new else set(range(len(after) + 1))
+    for lines in changed_lines(old, new):
+        shown.update(range(lines.start - _CONTEXT, lines.stop + _CONTEXT))
+    for line in also:
+        shown.update(
+            enclosing_lines(outline(path, new), line), range(line - _CONTEXT, line + _CONTEXT)
+        )
+    rows: list[tuple[int, str]] = []
+    for kind, old_start, old_end, start, end in _opcodes(old, new):
+        if kind != "equal":
+            at = max(1, min(start + 1, len(after)))
+            rows += [(at, f"{'':>4} -{line}") for line in before[old_start:old_end]]
+        for number in range(start + 1, end + 1):
+            if kind != "equal" or number in shown:
+                mark = " " if kind == "equal" else "+"
+                rows.append((number, f"{number:>4} {mark}{after[number - 1]}"))
+            elif number - 1 in shown:
+                rows.append((number, " ..."))
+    return [(line, row[:_LONGEST_ROW].rstrip()) for line, row in rows]
 
 
 def _hunks(old: str, new: str, shown: set[int]) -> Iterator[str]:

@@ -44,6 +44,9 @@ class Editor:
         changes: dict[str, bytes | None] = {}
         for path, text in sorted(self._texts.items()):
             original = self.workspace.original(path)
+            if path in self.workspace.proposed:
+                changes[path] = self.workspace.proposed[path]
+                continue
             if text is None:
                 data = None
             elif original and text_or_none(original) is not None:

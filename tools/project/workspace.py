@@ -14,7 +14,7 @@ from indict.schema.errors import InputError
 from indict.schema.text import printable
 from indict.tools.project.listing import list_project, place_in_repository
 from indict.tools.project.secret_files import file_holds_secrets, holds_secrets
-from indict.tools.project.tree import Tree
+from indict.tools.project.tree import Changes, Tree
 
 LARGEST_EDITED = 2_000_000
 
@@ -38,6 +38,10 @@ class Workspace:
     prefix: str = ""
     # What was left out, and why.
     notices: tuple[str, ...] = ()
+    # A change that the user brings, byte for byte. A draft's edits hold only what of it is text.
+    proposed: Changes = field(default_factory=dict)
+    # The old path of each file that it moves.
+    renamed: Mapping[str, str] = field(default_factory=dict)
     _originals: dict[str, bytes | None] = field(default_factory=dict, repr=False)
 
     @cached_property

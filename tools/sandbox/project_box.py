@@ -60,10 +60,10 @@ def _files(tree: Tree, named: list[str], place: str) -> Layout:
     changes = {_direct(tree.root, path): data for path, data in tree.changes.items()}
     files = {f"{place}/{path}": data for path, data in changes.items() if data is not None}
     layout = Layout(project=place, folders=[place], files=files)
+    # A file that is not on disk has no mode, so a script is known by its first line.
+    modes = {path: 0o755 for path in files if files[path][:2] == b"#!"}
     if tree.root is None:
-        # Text has no mode, so a script is known by its first line.
-        return replace(layout, modes={path: 0o755 for path in files if files[path][:2] == b"#!"})
-    modes = {}
+        return replace(layout, modes=modes)
     for path in changes:
         with suppress(OSError):
             if stat.S_ISREG(mode := os.stat(tree.root / path).st_mode):

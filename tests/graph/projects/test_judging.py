@@ -239,16 +239,42 @@ def test_nothing_of_a_refused_draft_runs_or_is_returned(endpoint, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("reply", "status"),
+    ("reply", "status", "unreached"),
     [
-        (edit("export.py", "", "def export(rows):\n    return rows[0]"), "unverified"),
-        (edit("names.py", OLD, f"{OLD}\n\ndef other(name):\n    return name"), "unverified"),
-        (edit("page.html", "", "<p>"), "unverified"),
-        (edit("README.md", "", "Words."), "verified"),
-        (FIX, "verified"),
+        (
+            edit("export.py", "", "def export(rows):\n    return rows[0]"),
+            "unverified",
+            ["export.py:export"],
+        ),
+        (
+            edit("names.py", OLD, f"{OLD}\n\ndef other(name):\n    return name"),
+            "unverified",
+            ["names.py:other"],
+        ),
+        (edit("page.html", "", "<p>"), "unverified", []),
+        (edit("README.md", "", "Words."), "verified", []),
+        (FIX, "verified", []),
     ],
 )
-def test_old_tests_verify_only_a_change_that_they_reach(endpoint, reply, status):
+def test_old_tests_verify_only_a_change_that_they_reach(endpoint, reply, status, unreached):
     endpoint.script(actor=reply)
     result = repair(task=TASK)
-    assert (result["status"], "shown to reach" in reasons(result)) == (status, status != "verified")
+    assert (result["status"], result["unreached"]) == (status, unreached)
+
+
+def test_untouched_project_is_not_verified_by_a_command_that_tests_nothing(endpoint):
+    result = repair(test_command="true")
+    assert (result["status"], result["unreached"]) == ("unverified", ["names.py:is_safe"])
+
+
+@pytest.mark.parametrize(
+    ("start", "missing"),
+    [("import quuxlib", "quuxlib"), ("import os\nKEY = os.environ['NAMES_KEY']", "NAMES_KEY")],
+)
+def test_fix_that_cannot_run_here_is_kept_and_unverified(endpoint, start, missing):
+    finds_the_flaw(
+        endpoint, edit("names.py", "def is_safe(name):", f"{start}\ndef is_safe(name):") + FIX
+    )
+    result = repair()
+    assert (result["chosen_draft"], result["status"]) == (1, "unverified")
+    assert missing in reasons(result)

@@ -1,0 +1,110 @@
+"""Runs `indict verify` on real changes: upstream's fixes, the same reversed, and ordinary commits.
+
+    python -m benchmarks.real_changes FOLDER [--mirror FOLDER] [NAME...]
+
+FOLDER is as for benchmarks.real_projects, which this sets up first. A fix is the whole change from
+the flawed release to the next, and must have a proof. Reversed, it must be `needs_review`. The name
+`commits` stands for 30 consecutive commits of Express, each judged against its parent, and timed
+against a bare run of its suite. The target is under 4 times that run plus 5 s.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from benchmarks.real_projects import PROJECTS, set_up
+
+# qs's own `npm test` also lints, and audits its dependencies over the network.
+COMMANDS = {"qs": "npx tape 'test/**/*.js'"}
+COMMITS = 30
+
+
+def git(folder: Path, *arguments: str | Path) -> str:
+    done = subprocess.run(
+        ["git", *arguments], cwd=folder, capture_output=True, text=True, check=True
+    )
+    return done.stdout.strip()
+
+
+def verify(folder: Path, base: str, command: str | None = None) -> tuple[dict[str, Any], float]:
+    flags = ["--base", base, "--json", "--quiet", *(["--test-command", command] if command else [])]
+    started = time.monotonic()
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "indict", "verify", folder, *flags],
+        capture_output=True,
+        text=True,
+    )
+    error = {"status": "error", "reasons": [done.stderr.strip()], "proofs": [], "test_command": ""}
+    return json.loads(done.stdout) if done.stdout else error, time.monotonic() - started
+
+
+def commit_of(other: Path, folder: Path) -> str:
+    """Make the one commit of `other` known in `folder`."""
+    git(folder, "fetch", "--quiet", other, "main")
+    return git(folder, "rev-parse", "FETCH_HEAD")
+
+
+def pair(name: str, folder: Path, mirror: Path | None, save: Path | None) -> bool:
+    before, after = set_up(PROJECTS[name], folder, mirror)
+    fix, seconds = verify(after, commit_of(before, after), COMMANDS.get(name))
+    undone, _ = verify(before, commit_of(after, before), COMMANDS.get(name))
+    proofs = len(fix["proofs"])
+    print(
+        f"| {name} | {fix['status']} | {proofs} | {seconds:.0f} s | {undone['status']} |",
+        flush=True,
+    )
+    if save:
+        (save / f"{name}.json").write_text(json.dumps({"fix": fix, "reversed": undone}, indent=2))
+    return bool(proofs) and undone["status"] == "needs_review"
+
+
+def commits(folder: Path, mirror: Path | None, save: Path | None) -> bool:
+    project = PROJECTS["express"]
+    _, installed = set_up(project, folder, mirror)
+    clone = folder.resolve() / "commits"
+    if not clone.exists():
+        source = f"https://github.com/{project.source}.git"
+        origin = mirror.resolve() / project.source.replace("/", "+") / "repo" if mirror else source
+        git(folder, "clone", "--quiet", origin, clone)
+        shutil.copytree(installed / "node_modules", clone / "node_modules", symlinks=True)
+    history = git(clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", project.fixed)
+    statuses, slowest = Counter[str](), 0.0
+    for commit in reversed(history.split()):
+        git(clone, "checkout", "--quiet", commit)
+        result, seconds = verify(clone, "HEAD^")
+        started = time.monotonic()
+        subprocess.run(["npm", "test"], cwd=clone, capture_output=True)
+        bare = time.monotonic() - started
+        statuses[result["status"]] += 1
+        slowest = max(slowest, seconds / (4 * bare + 5))
+        title = git(clone, "log", "-1", "--format=%h %s")
+        print(f"{result['status']}, {seconds:.1f} s (bare {bare:.1f} s): {title}")
+        print(f"    {result['reasons'][0]}", flush=True)
+        if save:
+            (save / f"{commit[:7]}.json").write_text(json.dumps(result, indent=2))
+    print(f"{dict(statuses)}. The slowest took {slowest:.0%} of the target's time.")
+    return slowest < 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Run indict verify on real changes.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(PROJECTS)}, commits")
+    parser.add_argument("--mirror", type=Path, help="a folder of git directories: OWNER+NAME/repo")
+    parser.add_argument("--save", type=Path, help="a folder for each result")
+    options = parser.parse_intermixed_args()
+    where = (options.folder, options.mirror, options.save)
+    print("| Pair | The fix | Proofs | Time | Reversed |\n|---|---|---|---|---|")
+    names = options.names or [*PROJECTS, "commits"]
+    held = [commits(*where) if name == "commits" else pair(name, *where) for name in names]
+    return int(not all(held))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

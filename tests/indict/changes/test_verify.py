@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+from indict.changes import verify
+from indict.schema.errors import InputError
+from tests.graph.projects.stories import NAMES, TESTS
+from tests.indict.changes.stories import CLIMBS, FLAWED, GUARDED, MENDED, PARENT_TEST, SHELL
+
+pytestmark = pytest.mark.usefixtures("run_once")
+
+
+def test_fix_with_its_test_is_proved_with_no_model_and_nothing_is_touched(repository, indict_here):
+    repo = repository(FLAWED)
+    repo.change(MENDED)
+    before = repo.git("status", "--porcelain", "--ignored"), (repo.root / ".git/index").read_bytes()
+    done = indict_here("verify", "--json", cwd=repo.root)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["status"]) == (0, "verified")
+    assert [proof["check"] for proof in result["proofs"]] == [PARENT_TEST]
+    assert (repo.root / ".git/index").read_bytes() == before[1]
+    assert repo.git("status", "--porcelain", "--ignored") == before[0]
+
+
+def test_broken_test_is_a_regression(repository):
+    result = verify(repository(MENDED).change({"names.py": NAMES}))
+    assert (result["status"], result["regressions"]) == ("needs_review", [PARENT_TEST])
+    assert result["changed_tests"] == []
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        TESTS,
+        TESTS + CLIMBS.replace("assert not", "assert"),
+        "import pytest\n" + TESTS + "\n@pytest.mark.skip" + CLIMBS,
+    ],
+    ids=["deleted", "edited", "skipped"],
+)
+def test_change_cannot_edit_its_way_to_a_pass_unless_that_is_allowed(repository, tests):
+    root = repository(MENDED).change({"names.py": NAMES, "tests/test_names.py": tests})
+    refused, allowed = verify(root), verify(root, allow_changed_tests=True)
+    assert (refused["status"], refused["changed_tests"]) == ("needs_review", [PARENT_TEST])
+    assert (allowed["status"], allowed["changed_tests"]) == ("verified", [PARENT_TEST])
+
+
+def test_deleted_test_that_still_passes_is_reported_and_is_no_fault(repository):
+    result = verify(repository(MENDED).change({"tests/test_names.py": TESTS}))
+    assert (result["status"], result["changed_tests"]) == ("verified", [PARENT_TEST])
+
+
+def test_changed_function_that_no_test_runs_is_named(repository):
+    result = verify(
+        repository(MENDED).change({"names.py": f"{GUARDED}\ndef stem(n):\n    return n\n"})
+    )
+    assert (result["status"], result["unreached"]) == ("unverified", ["names.py:stem"])
+
+
+def test_function_that_only_a_failing_test_runs_is_unreached(repository):
+    stem = GUARDED + "\ndef stem(n):\n    return n{}\n"
+    failing = "from names import stem\ndef test_stem():\n    assert stem('a.b') == 'z'\n"
+    repo = repository(MENDED | {"names.py": stem.format(""), "tests/test_stem.py": failing})
+    assert verify(repo.change({"names.py": stem.format("[:1]")}))["unreached"] == ["names.py:stem"]
+
+
+def test_only_new_findings_count_even_in_a_moved_file(repository):
+    repo = repository(MENDED | {"old.py": SHELL})
+    repo.git("mv", "old.py", "moved.py")
+    result = verify(repo.change({"new.py": SHELL.replace("greet", "other") + "x = 1\n" * 9}))
+    assert [finding["path"] for finding in result["findings"]] == ["new.py"]
+    assert result["status"] == "needs_review"
+
+
+def test_file_that_cannot_be_traced_is_not_verified_without_a_proof(repository):
+    result = verify(repository(MENDED).change({"logo.png": b"\x89PNG\0\xff"}))
+    assert result["status"] == "unverified"
+    assert "Reach cannot be measured for `logo.png`" in result["reasons"][0]
+
+
+def test_change_may_bring_a_project_its_first_tests(repository):
+    result = verify(repository({"names.py": NAMES}).change(MENDED))
+    assert (result["status"], len(result["proofs"])) == ("verified", 1)
+
+
+def test_command_that_tests_nothing_verifies_nothing(repository):
+    assert (
+        verify(
+            repository(FLAWED).change(MENDED | {"tests/test_names.py": TESTS}), test_command="true"
+        )["status"]
+        == "unverified"
+    )
+
+
+def test_without_a_sandbox_nothing_is_verified(repository):
+    result = verify(repository(FLAWED).change(MENDED), sandbox="none")
+    assert (result["status"], result["reasons"][0][:12]) == ("unverified", "Nothing ran.")
+
+
+def test_command_that_cannot_start_is_bad_input(repository):
+    with pytest.raises(InputError, match="cannot run"):
+        verify(repository(FLAWED).change(MENDED), test_command="no-such-runner")
