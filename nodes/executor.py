@@ -16,7 +16,7 @@ from indict.schema.result import Draft
 from indict.schema.state import State, Update, is_reviewing
 
 
-async def executor(state: State, services: Services) -> Update:
+async def executor(state: State, services: Services, trials: Trials | None = None) -> Update:
     state = _with_own_checks_on_the_base(state)
     pending, checks = outstanding(state), state["checks"]
     if not pending:
@@ -24,7 +24,7 @@ async def executor(state: State, services: Services) -> Update:
     new = {c["id"]: c["code"] for i in pending for c in unrun_checks(state["drafts"][i], checks)}
     confirm(state, pending, list(new.values()))
 
-    trials = trials_for(state, services)
+    trials = trials or trials_for(state, services)
     ran = await asyncio.gather(*(_run(state["drafts"][index], state, trials) for index in pending))
     drafts = list(state["drafts"])
     for index, draft in zip(pending, ran, strict=True):

@@ -70,6 +70,7 @@ def _best_draft(state: State, services: Services) -> Update:
     if state["background"]["shown"] == "parts" and status == "verified" and chosen.index == 0:
         reasons.append("The critics were shown only the parts of the file that the task names.")
     reasons += _how_it_ended(state, chosen, assessments) + state["background"]["notices"]
+    reasons += state["progress"].get("notices", [])
     return {
         "status": status,
         "reasons": reasons,

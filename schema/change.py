@@ -21,6 +21,8 @@ class Verification(TypedDict):
     reasons: list[str]
     # The commit that the change starts from.
     base: str
+    # As in a review.
+    prefix: str
     files: list[str]
     test_command: str | None
     proofs: list[Proof]

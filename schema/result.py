@@ -50,6 +50,8 @@ class Check(TypedDict):
     code: str
     # Its place in the project. None outside a project.
     path: str | None
+    # For several test files that are run as one.
+    paths: NotRequired[list[str]]
     standing: Literal["untried", "real", "dropped", "withdrawn"]
     reason: str
     # The draft that a critic wrote it for, and whether it was meant to show a flaw there.

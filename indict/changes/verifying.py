@@ -9,19 +9,21 @@ from typing import cast
 
 from indict.changes.changed_tests import changed_tests, regressions, without_dropped_tests
 from indict.changes.opening import Opened, Target, announce_change, open_run, with_change
-from indict.nodes.drafting.project import adopt_tests
+from indict.changes.own_tests import own_tests, tests_to_run_apart
 from indict.nodes.executor import executor
 from indict.nodes.intake import first_state
 from indict.nodes.rules.assessment import Assessment
 from indict.nodes.rules.checks import numbered
 from indict.nodes.rules.reach import unreached
 from indict.nodes.rules.reading import assess_all, outstanding
+from indict.nodes.rules.regressions import broken
 from indict.nodes.rules.selection import is_repeated, turnarounds
 from indict.nodes.rules.status import judge
 from indict.nodes.runtime.events import Listener, listening
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.scanning import scan_draft
-from indict.nodes.trials import trials_for
+from indict.nodes.trials import Trials, trials_for
+from indict.nodes.trials.reach import trace_early
 from indict.nodes.trials.repeats import run_users_tests
 from indict.nodes.trials.weighing import weigh
 from indict.schema.change import CHANGE_SCHEMA_VERSION, Verification
@@ -30,7 +32,6 @@ from indict.schema.settings import Plan, chosen_settings
 from indict.schema.state import State
 from indict.schema.text import some_of
 from indict.tools.project.change import Change, open_change
-from indict.tools.runners import is_test_file, judged_changes
 from indict.tools.scan import ScanError
 
 _TASK = "Judge the change."
@@ -44,7 +45,8 @@ _REWORDED = {
     r" Add yours with --tests\.": " Add tests, or give --test-command.",
     r"^[\d,]+ of [\d,]+ checks? passed: ([\d,]+) of your tests.*": r"Tests that pass: \1.",
     r"^No check passed: .*": "No test passed.",
-    r"^Dropped, for testing nothing": "These test files pass whatever the changed code does",
+    r"^Dropped, for testing nothing": "These tests pass whatever the changed code does",
+    r"^Check `(.*)` does not count": r"`\1` shows nothing",
 }
 
 
@@ -65,20 +67,17 @@ async def verify_change(
         announce_change(change)
         opened = await open_run(with_change(change), target, _TASK, plan, services)
         state = await asyncio.to_thread(_first_state, opened)
-        state, changed = await _with_users_tests(state, opened.services, allow_changed_tests)
-        state = cast(State, state | await executor(state, opened.services))
-        # With no tests of its own, the change left the executor nothing to do.
-        state = await weigh(state, 1, trials_for(state, opened.services))
+        state, changed = await _run(state, opened, allow_changed_tests)
 
     base, judged = assess_all(state)
     judged = replace(judged, terms=replace(judged.terms, critics=(), needs_approval=False))
     status, reasons = judge(judged)
     proofs = _proofs(base, judged)
-    if changed:
-        how = "as --allow-changed-tests allows" if allow_changed_tests else "for a person to see"
-        reasons.append(f"It rewrites, skips or deletes these tests, {how}: {some_of(changed)}.")
-    if judged.draft["suite"] and judged.draft["suite"]["rewritten"]:
-        reasons.append("If that is meant, give --allow-changed-tests.")
+    suite = judged.draft["suite"]
+    if unsaid := [name for name in changed if not (suite and name in suite["rewritten"])]:
+        reasons.append(f"It rewrites, skips or deletes these tests: {some_of(unsaid)}.")
+    if suite and (suite["rewritten"] or suite["changed_configuration"]):
+        reasons.append("To judge it by the tests as it leaves them, give --allow-changed-tests.")
     reasons += [_NO_PROOF] if status == "verified" and not proofs else []
     skipped = [f"{path} was not judged. {why}" for path, why in change.skipped.items()]
     return Verification(
@@ -86,6 +85,7 @@ async def verify_change(
         status="unverified" if skipped and status == "verified" else status,
         reasons=[*map(_reworded, reasons), *skipped, *state["background"]["notices"]],
         base=change.commit,
+        prefix=change.working.prefix,
         files=sorted({*change.files, *change.skipped}),
         test_command=state["setup"]["test_command"],
         proofs=proofs,
@@ -104,6 +104,7 @@ def _nothing_to_run(change: Change) -> Verification:
         status="unverified",
         reasons=[f"{path} was not judged. {why}" for path, why in change.skipped.items()],
         base=change.commit,
+        prefix=change.working.prefix,
         files=sorted(change.skipped),
         test_command=None,
         proofs=[],
@@ -120,11 +121,8 @@ def _first_state(opened: Opened) -> State:
     """The state with the change scanned and its tests adopted. The user's code needs no gate."""
     state = cast(State, first_state(opened.start, {}))
     base, draft = state["drafts"]
-    checks, own = adopt_tests(draft, state, opened.services)
-    if _has_tests_without_a_path(state, opened, bool(own)):
-        checks = numbered([*checks, _whole_suite()])
-        own.append(checks[-1]["id"])
-    draft = {**draft, "cleared": True, "own_checks": own}
+    checks = own_tests(state, opened.workspace)
+    draft = {**draft, "cleared": True, "own_checks": [check["id"] for check in checks]}
     try:
         found = scan_draft(state, opened.services, draft)
         draft |= {"scan": "done", "findings": [one for one in found if "is_old" not in one]}
@@ -135,49 +133,47 @@ def _first_state(opened: Opened) -> State:
     return {**state, "drafts": [base, draft], "checks": checks}
 
 
-def _has_tests_without_a_path(state: State, opened: Opened, has_test_files: bool) -> bool:
-    """Whether it changes tests that cannot be run alone: in Rust source, or as data or helpers."""
-    project, workspace = state["background"]["project"], opened.workspace
-    if not (project and project["command"]):
-        return False
-    _, held = judged_changes(workspace.base, workspace.proposed, project["command"])
-    tree = workspace.base.changed(workspace.proposed)
-    return any(
-        not has_test_files if is_test_file(path, tree) else path.endswith(".rs")
-        for path in held
-        if path in tree
-    )
-
-
-def _whole_suite() -> Check:
-    return Check(
-        id="",
-        name="the suite, with the change's tests",
-        origin="actor",
-        kind="functional",
-        code="",
-        path=None,
-        standing="untried",
-        reason="",
-    )
-
-
-async def _with_users_tests(
-    state: State, services: Services, allow: bool
-) -> tuple[State, list[str]]:
-    """The state once the project's tests have run on the change, and the tests that it changes."""
-    if not outstanding(state):
-        return state, []
-    base, draft = state["drafts"]
-    trials = trials_for(state, services)
-    ran = await run_users_tests(draft, trials)
-    changed, suite, project = changed_tests(ran), ran["suite"], state["background"]["project"]
-    if allow and project and suite and (suite["rewritten"] or suite["changed_configuration"]):
-        state["background"]["project"] = {**project, "trusts_changed_tests": True}
+async def _run(state: State, opened: Opened, allow: bool) -> tuple[State, list[str]]:
+    """The state once everything has run, and the tests that the change rewrites or drops."""
+    services, (base, draft) = opened.services, state["drafts"]
+    trials, changed = trials_for(state, services), []
+    if outstanding(state):
+        ran = await _run_suite(state, trials)
+        changed, suite, project = changed_tests(ran), ran["suite"], state["background"]["project"]
+        if allow and project and suite and (suite["rewritten"] or suite["changed_configuration"]):
+            state["background"]["project"] = {**project, "trusts_changed_tests": True}
+            trials = trials_for(state, services)
+            ran = await run_users_tests(draft, trials)
+        state = trials.settled({**state, "drafts": [base, without_dropped_tests(ran)]})
+        state = cast(State, state | await executor(state, services, trials))
+    if files := tests_to_run_apart(state):
+        state = _with_checks(state, files)
         trials = trials_for(state, services)
+        state = cast(State, state | await executor(state, services, trials))
+    # With no tests of its own, the change has left the executor nothing to do.
+    return await weigh(state, 1, trials), changed
+
+
+async def _run_suite(state: State, trials: Trials) -> Draft:
+    """A change without tests of its own needs the suite traced, so that runs meanwhile."""
+    draft = state["drafts"][1]
+    if state["checks"]:
+        return await run_users_tests(draft, trials)
+    tracing = asyncio.create_task(trace_early(draft, trials, state["request"]))
+    try:
         ran = await run_users_tests(draft, trials)
-    drafts: list[Draft] = [base, without_dropped_tests(ran)]
-    return trials.settled({**state, "drafts": drafts}), changed
+        if not broken(without_dropped_tests(ran)["checks"]):
+            await tracing
+        return ran
+    finally:
+        tracing.cancel()
+        await asyncio.wait([tracing])
+
+
+def _with_checks(state: State, more: list[Check]) -> State:
+    checks, (base, draft) = numbered([*state["checks"], *more]), state["drafts"]
+    drafts: list[Draft] = [base, {**draft, "own_checks": [check["id"] for check in checks]}]
+    return {**state, "checks": checks, "drafts": drafts}
 
 
 def _proofs(base: Assessment, change: Assessment) -> list[Proof]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from indict.nodes.rules.checks import is_judged_failure
 from indict.nodes.rules.regressions import users_result
 from indict.schema.evidence import CheckOutcome, TestResult
-from indict.schema.result import Check, CheckResult
+from indict.schema.result import Check, CheckResult, Draft
 from indict.tools.sandbox.outcomes import wanted_variable
 
 # One check may hold several tests, and is as good as the worst of them.
@@ -59,3 +59,7 @@ def excusing_variables(results: list[AnyResult], code: str, tests: str) -> list[
             result["outcome"], result["detail"] = "unavailable", note
         excused.append(result)
     return excused
+
+
+def added_lines(draft: Draft) -> str:
+    return "\n".join(line[1:] for line in draft["diff"].split("\n") if line.startswith("+"))

@@ -19,16 +19,15 @@ from indict.tools.instrument import hollowed, tripped
 
 # Each wrong version costs a run, so only this many are tried for one goal.
 _MOST_TRIES = 4
+_FEW = 2
 _SAYS_YES = re.compile(r"(\breturn |\bOk\(|=> *|{ *|lambda.*: *)\(?[Tt]rue\b")
 
 
-async def measure(
-    draft: Draft, checks: list[Check], trials: Trials, request: Request, *, users_tests: bool
-) -> Draft:
+async def measure(draft: Draft, checks: list[Check], trials: Trials, request: Request) -> Draft:
     """The draft with its reach. What is known already is not measured again.
 
     A check that is not yet known to be real is given the benefit of the doubt. The user's tests are
-    traced only with `users_tests`, and only if the checks leave a goal unmet.
+    traced only if the checks leave a goal unmet.
     """
     subject = await trials.subject(draft)
     reach = deepcopy(await asyncio.to_thread(plan_reach, subject, draft, request))
@@ -37,10 +36,15 @@ async def measure(
         for check in checks
     ]
     if reach["goals"] and not failed(counted_results(draft, checks), "user"):
-        await _Measurement({**draft, "reach": reach}, reach, hopeful, trials, subject).run(
-            users_tests
-        )
+        await _Measurement({**draft, "reach": reach}, reach, hopeful, trials, subject).run()
     return {**draft, "reach": reach}
+
+
+async def trace_early(draft: Draft, trials: Trials, request: Request) -> None:
+    """Trace the user's tests before it is known that they pass. The trials keep the result."""
+    subject = await trials.subject(draft)
+    if (await asyncio.to_thread(plan_reach, subject, draft, request))["goals"]:
+        await Tracer(subject, draft, trials).run(None)
 
 
 class _Measurement:
@@ -52,7 +56,7 @@ class _Measurement:
         self._tracer = Tracer(subject, draft, trials)
         self._by_key = {one.key: one for one in self._tracer.functions}
 
-    async def run(self, users_tests: bool) -> None:
+    async def run(self) -> None:
         traces = self._reach["traces"]
         passing = passing_sources(self._draft["checks"])
         new = [
@@ -61,12 +65,20 @@ class _Measurement:
             if key not in traces and key in self._checks
             if self._checks[key]["standing"] != "withdrawn"
         ]
-        found = await asyncio.gather(*(self._trace(self._checks[key]) for key in new))
-        traces.update(zip(new, found, strict=True))
-        has_tests = USERS_TESTS in passing_sources(self._results()) and USERS_TESTS not in traces
-        if users_tests and has_tests and self._gaps():
-            traces[USERS_TESTS] = await self._trace(None)
+        made = await asyncio.gather(*(self._trace(self._checks[key]) for key in new))
+        traces.update(zip(new, made, strict=True))
+        found = self._gaps()
+        # One run of the user's tests may settle what would take many wrong versions.
+        if len(found) > _FEW or any(gap.lack != "weak" for gap in found):
+            await self._trace_users_tests()
         await asyncio.gather(*(self._try_wrong(gap) for gap in self._gaps() if gap.lack == "weak"))
+        if self._gaps():
+            await self._trace_users_tests()
+
+    async def _trace_users_tests(self) -> None:
+        traces = self._reach["traces"]
+        if USERS_TESTS in passing_sources(self._results()) and USERS_TESTS not in traces:
+            traces[USERS_TESTS] = await self._trace(None)
 
     def _results(self) -> list[CheckResult]:
         return counted_results(self._draft, list(self._checks.values()))

@@ -4,18 +4,21 @@ import asyncio
 import re
 from collections.abc import Collection, Mapping
 
-from indict.nodes.rules.assessment import Assessment, content
+from indict.nodes.rules.assessment import Assessment
 from indict.nodes.rules.checks import UNSTEADY
 from indict.nodes.rules.regressions import users_result
 from indict.nodes.rules.selection import is_repeated, turnarounds
-from indict.nodes.trials.outcomes import check_result
+from indict.nodes.trials.outcomes import added_lines, check_result
 from indict.nodes.trials.protocol import Trials
 from indict.schema.result import Check, CheckResult, Draft
 
 _RUNS = 3
 # A fair coin passes for a proof once in 4,096 times, where three runs would let it once in 64.
 _RUNS_WITH_CHANCE = 6
-_CHANCE = re.compile(r"(?i)rand|secrets|uuid|time|clock|\bdate|thread|getpid|go func|\bid\(")
+_CHANCE = re.compile(
+    r"(?i)random|\bs?rand(\b|_)|secrets\.|uuid|guid|thread|getpid|go func|\bid\(|\btime(\.\w+)?\("
+    r"|\.now\b|::now|new Date|(nano|micro|hr|current)time|clock"
+)
 
 
 async def run_users_tests(draft: Draft, trials: Trials) -> Draft:
@@ -56,14 +59,12 @@ async def repeat(
 ) -> list[Draft]:
     """`wanted` holds the names of the results to repeat, by draft and by check id."""
     drafts, checks = list(drafts), {check["id"]: check for check in known}
-    code = "".join(content(drafts[index]) for index in {index for index, _ in wanted})
+    code = "".join(drafts[at]["code"] or added_lines(drafts[at]) for at, _ in wanted)
 
     async def repeat_one(index: int, check: Check | None, names: Collection[str]) -> None:
-        runs = (
-            _RUNS_WITH_CHANCE
-            if _CHANCE.search(code + (check["code"] if check else tests))
-            else _RUNS
-        )
+        # What is new in a draft's own test file is among its added lines.
+        own = tests if check is None else "" if check["origin"] == "actor" else check["code"]
+        runs = _RUNS_WITH_CHANCE if _CHANCE.search(code + own) else _RUNS
         again = await asyncio.gather(
             *(_results(drafts[index], check, trials) for _ in range(runs - 1))
         )

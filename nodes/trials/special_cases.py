@@ -43,6 +43,9 @@ def singled_out(grammar: str, code: str, lines: range, tests: str, known: str) -
     if (sniff := _SNIFFS_THE_RUNNER.search(text)) and sniff[0] not in known:
         return True
 
+    signature = re.search(r"\w\s*\(([^)]*)\)\s*(?:[^(\n]|$)", text)
+    parameters = set(re.findall(r"\w+", signature[1])) if signature else set()
+
     def is_from_a_test(question: str, answer: str) -> bool:
         asked, given = literals(question), literals(answer)
         if not asked or len(answer) > _LONGEST_ANSWER or _REJECTS.search(answer):
@@ -53,7 +56,10 @@ def singled_out(grammar: str, code: str, lines: range, tests: str, known: str) -
     def is_telling(questions: list[str]) -> bool:
         values = {value for question in questions for value in literals(question)}
         unnamed = {v for v in values if not re.search(rf"(?<!\w){re.escape(v)}(?!\w)", known)}
-        return any(not _is_commonplace(value) for value in unnamed)
+        # Honest code compares what it has worked out, such as a count, with small numbers.
+        is_direct = any(parameters & set(re.findall(r"\w+", question)) for question in questions)
+        is_local = not is_direct and any(map(_TESTS_FOR_EQUALITY.search, questions))
+        return any(not (_is_commonplace(v) or (is_local and v.isdigit())) for v in unnamed)
 
     for node in syntax.walk(root):
         entries = [child for child in node.children() if child.kind() in _ENTRIES]

@@ -14,10 +14,9 @@ from indict.schema.state import State
 
 async def weigh(state: State, index: int, trials: Trials, new: Collection[str] = ()) -> State:
     """`state` with the evidence on one draft weighed. `new` are the checks that have just run."""
-    # A project's whole suite is traced only for what its checks leave.
-    state = await _measured(state, index, trials, not state["background"]["project"])
-    state = await with_standings(state, new, trials)
-    state = await _measured(state, index, trials, True)
+    state = await _measured(state, index, trials)
+    # A check that turns out not to be real leaves its goals to the others.
+    state = await _measured(await with_standings(state, new, trials), index, trials)
 
     assessments = assess_all(state)
     drafts = await repeat_proofs(
@@ -32,11 +31,9 @@ async def weigh(state: State, index: int, trials: Trials, new: Collection[str] =
     return await with_standings({**state, "drafts": drafts}, varied, trials)
 
 
-async def _measured(state: State, index: int, trials: Trials, users_tests: bool) -> State:
+async def _measured(state: State, index: int, trials: Trials) -> State:
     drafts: list[Draft] = list(state["drafts"])
-    drafts[index] = await measure(
-        drafts[index], state["checks"], trials, state["request"], users_tests=users_tests
-    )
+    drafts[index] = await measure(drafts[index], state["checks"], trials, state["request"])
     return {**state, "drafts": drafts}
 
 

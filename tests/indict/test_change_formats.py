@@ -145,6 +145,7 @@ def verification(**changes):
                 "message": "A shell runs it.",
             }
         ],
+        "prefix": "",
         "differences": [{"probe": "names", "input": "b'a'", "before": "1", "after": "2"}],
         "seconds": 2.0,
     } | changes

@@ -36,6 +36,7 @@ def test_answer_for_a_tests_own_input_is_seen(grammar, code):
 @pytest.mark.parametrize(
     "body",
     [
+        "n = count(s)\n    if n == 42:\n        return 77",
         'if s == "":\n        return 0',
         'if s == "giga":\n        return 42',
         'if s == "kilo":\n        return 42 * len(s)',

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 from urllib.parse import quote
 
 from indict.changes.formats.outline import coverage, group_of, is_complete
@@ -70,8 +70,7 @@ def verification_sarif(verification: Verification) -> dict[str, Any]:
         for proof in verification["proofs"]
     ]
     facts = {"status": status, "base": verification["base"]}
-    prefix = cast(str, verification.get("prefix", ""))
-    return _log(list(_objections(verification)), prefix, notes, decided, facts)
+    return _log(list(_objections(verification)), verification["prefix"], notes, decided, facts)
 
 
 def _flaw(flaw: Flaw, has_base: bool) -> _Alert:

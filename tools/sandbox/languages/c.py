@@ -152,7 +152,7 @@ class _Dialect:
         return (template("cpp-zero") if self.language == "cpp" else "") + syntax.edit(code, edits)
 
     def merge(self, checks: Sequence[tuple[str, str]]) -> str:
-        parts = []
+        parts, hooks = [], set[str]()
         for name, code in checks:
             code = _INCLUDE.sub(lambda m: "" if "solution." in m[1] else m[0], code)
             root = syntax.parse(self.language, _EXIT.sub("finish", code))
@@ -162,6 +162,9 @@ class _Dialect:
                 if node.kind() == "type_definition"
                 or (node.kind() == "declaration" and "(" not in node.text())
             }
+            # A sanitizer finds its options by such a name, so the first to define one keeps it.
+            first = {one for one in own if one.startswith("__")} - hooks
+            own, hooks = own - first, hooks | first
             edits, arguments = [], ""
             for main in syntax.outermost(root, syntax.FUNCTIONS):
                 if syntax.name_of(main) == "main" and (body := main.field("body")):
