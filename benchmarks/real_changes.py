@@ -23,6 +23,7 @@ from benchmarks.real_projects import PROJECTS, set_up
 # qs's own `npm test` also lints, and audits its dependencies over the network.
 COMMANDS = {"qs": "npx tape 'test/**/*.js'"}
 COMMITS = 30
+LAST_COMMIT = "4.18.0"
 
 
 def git(folder: Path, *arguments: str | Path) -> str:
@@ -66,14 +67,14 @@ def pair(name: str, folder: Path, mirror: Path | None, save: Path | None) -> boo
 
 def commits(folder: Path, mirror: Path | None, save: Path | None) -> bool:
     project = PROJECTS["express"]
-    _, installed = set_up(project, folder, mirror)
+    installed, _ = set_up(project, folder, mirror)
     clone = folder.resolve() / "commits"
     if not clone.exists():
         source = f"https://github.com/{project.source}.git"
         origin = mirror.resolve() / project.source.replace("/", "+") / "repo" if mirror else source
         git(folder, "clone", "--quiet", origin, clone)
         shutil.copytree(installed / "node_modules", clone / "node_modules", symlinks=True)
-    history = git(clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", project.fixed)
+    history = git(clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", LAST_COMMIT)
     statuses, slowest = Counter[str](), 0.0
     for commit in reversed(history.split()):
         git(clone, "checkout", "--quiet", commit)
