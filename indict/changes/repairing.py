@@ -8,6 +8,7 @@ from indict.changes.spending import Budget
 from indict.nodes.rules.checks import numbered, unused_name
 from indict.nodes.runtime.services import Services
 from indict.schema.change import Flaw, Repair
+from indict.schema.errors import InputError
 from indict.schema.project import TestCommand
 from indict.schema.result import Check, Result
 from indict.schema.state import State
@@ -40,8 +41,11 @@ async def repair(
     changes = await asyncio.to_thread(_changes, result, working, command)
     reasons = result["reasons"]
     if write and changes and result["status"] == "verified":
-        await asyncio.to_thread(write_changes, working, changes)
-        reasons = [*reasons, "It was written."]
+        try:
+            await asyncio.to_thread(write_changes, working, changes)
+            reasons = [*reasons, "It was written."]
+        except InputError as error:
+            reasons = [*reasons, str(error)]
     elif write:
         reasons = [*reasons, "Nothing was written, because the repair is not verified."]
     diff = patch(working, changes)

@@ -27,11 +27,11 @@ from indict.schema.change import (
     Review,
     Standing,
 )
-from indict.schema.errors import InputError
+from indict.schema.errors import InputError, ServiceError
 from indict.schema.evidence import Finding, Severity
 from indict.schema.result import Critic, Draft
 from indict.schema.settings import Plan
-from indict.schema.state import State, plan_of
+from indict.schema.state import Background, State, plan_of
 from indict.schema.text import one_line, some_of, title_of
 from indict.tools.project.change import Change, open_change
 from indict.tools.project.workspace import Workspace, digest_of, open_folder
@@ -95,21 +95,26 @@ class Reviewer:
         with listening(listener):
             if self._change:
                 announce_change(self._change)
-            if self._parts:
-                await self._review_parts()
-            proven = [f for f in self._flaws() if f["standing"] == "proven" and f["check_code"]]
-            if self._wishes.fix and (new := [flaw for flaw in proven if not flaw["preexisting"]]):
-                emit("notice", "Repairing the proven flaws.")
-                self._repair = await repair(
-                    new,
-                    self._working,
-                    self._target,
-                    self._services,
-                    self._budget,
-                    self._wishes.write,
-                )
+            try:
+                if self._parts:
+                    await self._review_parts()
+                if self._wishes.fix:
+                    await self._fix()
+            except (InputError, ServiceError) as error:
+                # What has been paid for is not lost to a later error.
+                if not self._budget.usage["model_calls"]:
+                    raise
+                self._gaps.append(f"The review stopped: {error}")
         if self.journal and not any(map(self._problem, range(len(self._parts)))):
             await asyncio.to_thread(self.journal.close)
+
+    async def _fix(self) -> None:
+        proven = (f for f in self._flaws() if f["standing"] == "proven" and f["check_code"])
+        if flaws := [flaw for flaw in proven if not flaw["preexisting"]]:
+            emit("notice", "Repairing the proven flaws.")
+            self._repair = await repair(
+                flaws, self._working, self._target, self._services, self._budget, self._wishes.write
+            )
 
     def _open(self) -> tuple[Workspace, Workspace]:
         """The base with any change, and the working tree."""
@@ -156,8 +161,8 @@ class Reviewer:
                 self._why_stopped = why
                 return
             emit("notice", f"Part {number + 1} of {len(self._parts)}: {some_of(part.paths)}.")
-            background = {**opened.start.background, "assignment": part.assignment}
-            start = replace(opened.start, background=background, drafts=_afresh(drafts, plan))  # type: ignore[arg-type]
+            background: Background = {**opened.start.background, "assignment": part.assignment}
+            start = replace(opened.start, background=background, drafts=_afresh(drafts, plan))
             states: list[State] = []
             try:
                 await self._budget.run(start, opened.services, states)

@@ -69,6 +69,7 @@ def make_services(
             environment.tavily_url,
             environment.wikipedia_url,
             environment.search_timeout,
+            environment.wikipedia_contact,
         ),
         limits=Limits(
             environment.ceilings,

@@ -20,6 +20,8 @@ from indict.tools.instrument import hollowed, tripped
 # Each wrong version costs a run, so only this many are tried for one goal.
 _MOST_TRIES = 4
 _FEW = 2
+# Such a test is reported as skipped, although it runs.
+_EXPECTED_TO_FAIL = re.compile(r"(?i)xfail|expected (to )?fail|\btodo\b")
 _SAYS_YES = re.compile(r"(\breturn |\bOk\(|=> *|{ *|lambda.*: *)\(?[Tt]rue\b")
 
 
@@ -93,7 +95,7 @@ class _Measurement:
         if not passing:
             why = one_line(worst(tests)["detail"], 200)
             failure, visits = f"It does not pass on the traced code: {why}", {}
-        elif any(map(really_fails, tests)):
+        elif any(really_fails(t) or _EXPECTED_TO_FAIL.search(t["detail"]) for t in tests):
             confirmed = await self._confirmed(check, visits.keys(), passing)
             visits = {key: visit for key, visit in visits.items() if key in confirmed}
         wanted = self._wanted() | set(list(visits)[:1])
@@ -132,8 +134,7 @@ class _Measurement:
                 one = self._by_key[key]
                 wrong = tripped(one.file.grammar or "", one.file.new or "", one.function.name)
                 tests = await self._trials.run(self._draft, check, {one.file.path: wrong})
-                still = {test["name"] for test in tests if test["outcome"] == "passed"}
-                if passing - flaky - still and worst(tests)["outcome"] == "failed":
+                if any(really_fails(test) and test["name"] in passing - flaky for test in tests):
                     return [key]
             return []
 

@@ -105,8 +105,7 @@ def _settle_security(check: Check, tried: list[_Tried], language: str) -> Check 
     if not any(trace["ran"] for trace in traces):
         return _dropped(check, _RUNS_NOTHING, "idle")
     # Code that does nothing does no harm either, so a stub cannot show that this can fail.
-    code = _EMPTY_ASSERTION.sub("", _IMPORT_OR_COMMENT.sub("", check["code"]))
-    return _real(check) if language in _SANITIZED or _ASSERTION.search(code) else None
+    return _real(check) if language in _SANITIZED or _asserts(check) else None
 
 
 async def _settle_by_stub(check: Check, tried: list[_Tried], trials: Trials) -> Check:
@@ -116,6 +115,9 @@ async def _settle_by_stub(check: Check, tried: list[_Tried], trials: Trials) -> 
             # It passed until a draft took away what it uses, which shows that it can fail.
             return _real(check) if result["outcome"] == "failed" else _untried(check, _NEVER_FAILED)
         result = worst(on_stub)
+        # A stub cannot stand in for a function that makes another, so the check stops as it loads.
+        if result["outcome"] == "failed" and _runs_code(check, passing[-1]):
+            return _real(check)
     if really_fails(result):
         return _real(check)
     trouble: Trouble | None = "broken" if tried[-1].is_sound or _ran(tried[-1].draft) else None
@@ -125,9 +127,19 @@ async def _settle_by_stub(check: Check, tried: list[_Tried], trials: Trials) -> 
         where = " on code that does nothing" if passing else ""
         why = f"It did not get as far as a test{where}. {one_line(result['detail'], 300)}"
         return _dropped(check, why, None if passing else trouble)
-    if check["kind"] == "security" and _ASSERTION.search(_EMPTY_ASSERTION.sub("", check["code"])):
+    if check["kind"] == "security" and _asserts(check):
         return _untried(check, _NEVER_FAILED)
     return _dropped(check, CANNOT_FAIL, "idle")
+
+
+def _runs_code(check: Check, draft: Draft) -> bool:
+    trace = draft["reach"]["traces"].get(check["id"]) if draft["reach"] else None
+    return bool(trace and trace["ran"] and _asserts(check))
+
+
+def _asserts(check: Check) -> bool:
+    code = _EMPTY_ASSERTION.sub("", _IMPORT_OR_COMMENT.sub("", check["code"]))
+    return bool(_ASSERTION.search(code))
 
 
 def _ran(draft: Draft) -> bool:

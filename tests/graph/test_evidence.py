@@ -88,6 +88,14 @@ def test_check_of_an_effect_need_not_mind_the_returned_value(endpoint):
     assert solve("Write save(path, text) in Python.")["status"] == "verified"
 
 
+def test_check_of_a_function_that_makes_another_is_real(endpoint):
+    adder = "exports.adder = (a) => (b) => a + b;"
+    adds = "const assert = require('assert');\nconst add = require('./solution').adder(1);\n"
+    checks = [{"name": "adds", "code": f"{adds}assert.strictEqual(add(2), 3);"}]
+    endpoint.script(actor=block(adder, "javascript"), helpfulness=critique(checks=checks))
+    assert solve("Write adder(a) in JavaScript.")["status"] == "verified"
+
+
 def test_yes_from_one_critic_and_no_from_the_other_pin_a_predicate(endpoint):
     endpoint.script(
         actor=block("def is_plain(name):\n    return '/' not in name"),

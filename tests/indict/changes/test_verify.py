@@ -56,9 +56,12 @@ def test_changed_function_that_no_test_runs_is_named(repository):
     assert (result["status"], result["unreached"]) == ("unverified", ["names.py:stem"])
 
 
-def test_function_that_only_a_failing_test_runs_is_unreached(repository):
+@pytest.mark.parametrize(
+    "mark", ["", "import pytest\n@pytest.mark.xfail\n"], ids=["fails", "xfail"]
+)
+def test_function_that_only_a_failing_test_runs_is_unreached(repository, mark):
     stem = GUARDED + "\ndef stem(n):\n    return n{}\n"
-    failing = "from names import stem\ndef test_stem():\n    assert stem('a.b') == 'z'\n"
+    failing = f"from names import stem\n{mark}def test_stem():\n    assert stem('a.b') == 'z'\n"
     repo = repository(MENDED | {"names.py": stem.format(""), "tests/test_stem.py": failing})
     assert verify(repo.change({"names.py": stem.format("[:1]")}))["unreached"] == ["names.py:stem"]
 
