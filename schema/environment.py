@@ -57,6 +57,7 @@ class Environment(BaseModel):
     tavily_api_key: Key | None = None
     tavily_url: Url | None = None
     wikipedia_url: Url | None = None
+    wikipedia_contact: Annotated[str, AfterValidator(_header_safe)] | None = None
     ceilings: Ceilings = Ceilings()
     allowed_models: str = ""
     allow_ungated: bool = False

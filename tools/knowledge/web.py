@@ -28,6 +28,8 @@ class SearchConfig:
     tavily_url: str | None = None
     wikipedia_url: str | None = None
     timeout: float = 15
+    # An email address or a URL, at which Wikimedia can reach whoever runs the searches.
+    wikipedia_contact: str | None = None
 
     def __post_init__(self) -> None:
         if self.provider not in get_args(Provider):
@@ -60,7 +62,9 @@ async def search_web(config: SearchConfig, text: str) -> list[Passage]:
                     query, _PASSAGES, key, config.tavily_url, config.timeout
                 )
             else:
-                found = await search_wikipedia(query, config.wikipedia_url, config.timeout)
+                found = await search_wikipedia(
+                    query, config.wikipedia_url, config.timeout, config.wikipedia_contact
+                )
     except TimeoutError:
         raise LookupFailed(f"{provider.title()} did not answer in {config.timeout:g} s.") from None
     except LookupFailed as error:

@@ -17,17 +17,23 @@ from indict.tools.knowledge.errors import LookupFailed
 _PUBLIC_API = "https://en.wikipedia.org/w/api.php"
 # Each page costs three requests.
 _PAGES = 2
+_NAME_A_CONTACT = (
+    " It limits clients that name no contact: set INDICT_WIKIPEDIA_CONTACT to your email address "
+    "or a URL."
+)
 _importing = threading.Lock()
 
 
-async def search_wikipedia(query: str, url: str | None, timeout: float) -> list[Passage]:
+async def search_wikipedia(
+    query: str, url: str | None, timeout: float, contact: str | None
+) -> list[Passage]:
     deadline = time.monotonic() + timeout
     answer: Future[list[Passage]] = Future()
 
     def work() -> None:
         if answer.set_running_or_notify_cancel():
             try:
-                answer.set_result(_search(query, url or _PUBLIC_API, deadline))
+                answer.set_result(_search(query, url or _PUBLIC_API, deadline, contact))
             except Exception as error:
                 answer.set_exception(error)
 
@@ -36,7 +42,7 @@ async def search_wikipedia(query: str, url: str | None, timeout: float) -> list[
     return await asyncio.wrap_future(answer)
 
 
-def _search(query: str, url: str, deadline: float) -> list[Passage]:
+def _search(query: str, url: str, deadline: float, contact: str | None) -> list[Passage]:
     with _importing:
         warnings.filterwarnings("ignore", "`langchain-community` is being sunset")
         import requests
@@ -49,12 +55,13 @@ def _search(query: str, url: str, deadline: float) -> list[Passage]:
             raise requests.Timeout
         response = session.get(address, timeout=left, **options)
         if not response.ok:
-            raise LookupFailed(f"Wikipedia answered with HTTP {response.status_code}.")
+            remedy = _NAME_A_CONTACT if response.status_code in (403, 429) and not contact else ""
+            raise LookupFailed(f"Wikipedia answered with HTTP {response.status_code}.{remedy}")
         return response
 
     # The wrapper's validator would put the shared client back.
     wrapper = WikipediaAPIWrapper.model_construct(
-        wiki_client=_private_client(url, get), top_k_results=_PAGES
+        wiki_client=_private_client(url, get, contact), top_k_results=_PAGES
     )
     try:
         with requests.Session() as session:
@@ -76,7 +83,7 @@ def _search(query: str, url: str, deadline: float) -> list[Passage]:
     ]
 
 
-def _private_client(url: str, get: Any) -> ModuleType:
+def _private_client(url: str, get: Any, contact: str | None) -> ModuleType:
     """A copy of the `wikipedia` module for one look-up.
 
     The module keeps its address (plain http), User-Agent and an unbounded cache in globals, and
@@ -86,9 +93,10 @@ def _private_client(url: str, get: Any) -> ModuleType:
     assert spec and spec.loader
     client = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(client)
+    comment = contact or "code review tool"
     vars(client).update(
         API_URL=url,
-        USER_AGENT=f"indict/{version('indict')} (code review tool; langchain-community)",
+        USER_AGENT=f"indict/{version('indict')} ({comment}) langchain-community",
         requests=SimpleNamespace(get=get),
         exceptions=importlib.import_module("wikipedia.exceptions"),
         # With no parser named, each disambiguation page prints a warning.

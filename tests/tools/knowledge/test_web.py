@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from indict.nodes.runtime.services import make_services
+from indict.schema.environment import read_environment
 from indict.schema.errors import InputError
 from indict.tools.knowledge import LookupFailed, SearchConfig, search_web
 from tests.tools.knowledge.stand_ins import Tavily, Wikipedia
@@ -128,6 +130,18 @@ def test_wikipedia_gives_summaries_and_skips_disambiguation_pages(wikipedia):
     assert all(sent.headers["user-agent"].startswith("indict/") for sent in wikipedia.requests)
 
 
+def test_wikipedia_is_told_the_contact_that_the_environment_names(wikipedia):
+    variables = {
+        "INDICT_SEARCH": "wikipedia",
+        "INDICT_WIKIPEDIA_URL": wikipedia.url,
+        "INDICT_WIKIPEDIA_CONTACT": "ops@example.org",
+    }
+    assert asyncio.run(search_web(make_services(read_environment({}, variables)).search, "salt"))
+    assert all("(ops@example.org)" in sent.headers["user-agent"] for sent in wikipedia.requests)
+    with pytest.raises(InputError, match="INDICT_WIKIPEDIA_CONTACT"):
+        read_environment({}, {"INDICT_WIKIPEDIA_CONTACT": "two\nlines"})
+
+
 def test_wikipedia_lookups_share_no_state(wikipedia):
     import wikipedia as shared
 
@@ -140,7 +154,7 @@ def test_wikipedia_lookups_share_no_state(wikipedia):
 @pytest.mark.parametrize(
     ("failure", "cause"),
     [
-        ((403, b"Set a user-agent."), "HTTP 403"),
+        ((403, b"Set a user-agent."), "HTTP 403.*INDICT_WIKIPEDIA_CONTACT"),
         ((429, b"Too many requests."), "HTTP 429"),
         ((200, {"error": {"info": "Search is too busy."}}), "too busy"),
     ],
