@@ -74,20 +74,26 @@ async def _landlock(config: SandboxConfig) -> Backend:
 async def _container(config: SandboxConfig) -> Backend:
     image = config.image or container.DEFAULT_IMAGE
     engines = await asyncio.to_thread(container.installed_engines)
-    problem = "No container engine is running; install and start Docker or Podman."
+    problems, silent = [], []
     for engine in engines:
         if await asyncio.to_thread(container.has_image, engine, image):
             backend = container.ContainerBackend(engine, image)
             if (cause := await _obstacle(backend)) is None:
                 return backend
-            raise SandboxUnavailable(
+            problems.append(
                 f"{engine} cannot run {image} ({cause}); check {engine}, and that the image has "
                 "python3 and sh."
             )
-        if await asyncio.to_thread(container.is_running, engine):
+        elif cause := await asyncio.to_thread(container.why_unreachable, engine):
+            silent.append(f"{engine}: {cause}")
+        elif not problems:
             build = container.build_command(engine, config)
-            problem = f"The image {image} is missing; build it with `{build}`."
-    raise SandboxUnavailable(problem)
+            problems.append(f"The image {image} is missing; build it with `{build}`.")
+    said = f" ({'; '.join(silent)})" if silent else ""
+    raise SandboxUnavailable(
+        " ".join(problems)
+        or f"No container engine is running{said}; install and start Docker or Podman."
+    )
 
 
 async def _e2b(config: SandboxConfig) -> Backend:

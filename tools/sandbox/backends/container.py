@@ -8,15 +8,17 @@ import base64
 import csv
 import io
 import os
+import re
 import secrets
 import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
+from indict.schema.text import shorten
 from indict.tools.sandbox.backend import Box, SandboxConfig
 from indict.tools.sandbox.backends.exposure import without_private_folders
 from indict.tools.sandbox.backends.pipe import Launch, open_box
@@ -51,6 +53,15 @@ PROXY_VARIABLES = [
     for spelling in (f"{kind}_proxy", f"{kind}_proxy".upper())
 ]
 
+# Podman would add more writable folders. Without them it closes /dev/shm too, in later versions,
+# and multiprocessing needs that for its locks. Docker may be set to supply process 1.
+_OWN_OPTIONS = {
+    "podman": ("--read-only-tmpfs=false", "--tmpfs=/dev/shm:rw,noexec,mode=1777,size=64m"),
+    "docker": ("--init=false",),
+}
+_ENGINES_ERROR = re.compile(r"docker: |Error: |Error response from daemon: ")
+_NO_REASON = re.compile(r"\s*$|(See|Run) '.* --help'|Usage: ")
+
 
 class ContainerBackend:
     name = "container"
@@ -72,8 +83,7 @@ class ContainerBackend:
             *CONFINEMENT,
             *_limits(layout),
             *_mounts(layout),
-            # Podman would add more writable folders, and Docker may be set to supply process 1.
-            "--read-only-tmpfs=false" if self._engine == "podman" else "--init=false",
+            *_OWN_OPTIONS[self._engine],
             *(f"--env={variable}=" for variable in PROXY_VARIABLES),
             *("--entrypoint=python3", "--", self._image, "-I", "-S", "-c", START),
         ]
@@ -81,7 +91,16 @@ class ContainerBackend:
             argv=argv,
             first_line=base64.b64encode(warden_archive()),
             salvage=lambda: _succeeds(self._engine, "rm", "--force", name),
+            cause=_reason,
         )
+
+
+def _reason(lines: list[str]) -> str:
+    """The engine's own error, which it follows with hints and logs, or else the last words."""
+    lines = [line for line in lines if not _NO_REASON.match(line)] or lines
+    line = next(filter(_ENGINES_ERROR.match, lines), lines[-1])
+    # A runtime's error is a long chain, with the cause at its end.
+    return shorten(" ".join(line.removeprefix("docker: ").split()), 500, mark=" ... ").rstrip(".")
 
 
 def _limits(layout: Layout) -> list[str]:
@@ -125,8 +144,9 @@ def installed_engines() -> list[str]:
     return [engine for engine in ENGINES if shutil.which(engine)]
 
 
-def is_running(engine: str) -> bool:
-    return _succeeds(engine, "ps", "--quiet")
+def why_unreachable(engine: str) -> str | None:
+    """The engine's reason for not answering, or None when it answers."""
+    return _failure(engine, "ps", "--quiet")
 
 
 def has_image(engine: str, image: str) -> bool:
@@ -136,7 +156,8 @@ def has_image(engine: str, image: str) -> bool:
 def image_build_command(config: SandboxConfig) -> str:
     """The one command that builds the image. It blocks, to see which engine answers."""
     installed = installed_engines()
-    return build_command(next(filter(is_running, installed), (installed or ENGINES)[0]), config)
+    running = (engine for engine in installed if why_unreachable(engine) is None)
+    return build_command(next(running, (installed or ENGINES)[0]), config)
 
 
 def build_command(engine: str, config: SandboxConfig) -> str:
@@ -147,7 +168,17 @@ def build_command(engine: str, config: SandboxConfig) -> str:
 
 
 def _succeeds(*argv: str) -> bool:
-    with suppress(OSError, subprocess.SubprocessError):
-        subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=True)
-        return True
-    return False
+    return _failure(*argv) is None
+
+
+def _failure(*argv: str) -> str | None:
+    try:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=False
+        )
+    except subprocess.TimeoutExpired:
+        return "no answer in 30 s"
+    except OSError as error:
+        return str(error)
+    lines = done.stderr.decode(errors="replace").strip().splitlines()
+    return _reason(lines or [f"exit code {done.returncode}"]) if done.returncode else None

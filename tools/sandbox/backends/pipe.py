@@ -36,6 +36,8 @@ class Launch:
     env: Mapping[str, str] | None = None
     # Whether the child acknowledges the end of its box, and then waits for another first line.
     reusable: bool = False
+    # Picks why the child died from the lines of its stderr.
+    cause: Callable[[list[str]], str] = lambda lines: lines[-1][:300]
 
 
 class WardenDied(SandboxUnavailable):
@@ -152,6 +154,7 @@ def _let_go(launch: Launch, child: "_Child") -> None:
 
 class _Child:
     def __init__(self, launch: Launch) -> None:
+        self._cause = launch.cause
         try:
             self._log: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `end`)
             # In its own session, Ctrl-C does not reach it before it has cleaned up.
@@ -177,7 +180,7 @@ class _Child:
         code = self.process.wait()
         self._log.seek(0)
         lines = self._log.read(100_000).decode(errors="replace").strip().splitlines()
-        raise WardenDied(lines[-1][:300] if lines else f"exit code {code}")
+        raise WardenDied(self._cause(lines) if lines else f"exit code {code}")
 
     def end(self) -> int:
         # Closing alone would go unnoticed if a fork of this process held the pipe too.
