@@ -12,22 +12,25 @@ from indict.models.errors import Rejected
 class Clients:
     def __init__(self) -> None:
         self._open: dict[
-            tuple[asyncio.AbstractEventLoop, Endpoint],
+            tuple[asyncio.AbstractEventLoop, Endpoint, bool],
             tuple[AsyncIterator[BaseChatModel], asyncio.Future[BaseChatModel]],
         ] = {}
 
-    async def get(self, endpoint: Endpoint, timeout: float) -> BaseChatModel:
-        key = (asyncio.get_running_loop(), endpoint)
+    async def get(self, endpoint: Endpoint, timeout: float, responses: bool) -> BaseChatModel:
+        """`responses` asks for a client of OpenAI's Responses API."""
+        key = (asyncio.get_running_loop(), endpoint, responses)
         if key not in self._open:
             self._open = {k: v for k, v in self._open.copy().items() if not k[0].is_closed()}
-            lifetime = _lifetime(endpoint, timeout)
+            lifetime = _lifetime(endpoint, timeout, responses)
             self._open[key] = (lifetime, asyncio.ensure_future(anext(lifetime)))
         return await asyncio.shield(self._open[key][1])
 
 
-async def _lifetime(endpoint: Endpoint, timeout: float) -> AsyncIterator[BaseChatModel]:
+async def _lifetime(
+    endpoint: Endpoint, timeout: float, responses: bool
+) -> AsyncIterator[BaseChatModel]:
     """A generator, because a loop closes those before it ends: the last moment to hang up."""
-    client = await asyncio.to_thread(_make_client, endpoint, timeout)
+    client = await asyncio.to_thread(_make_client, endpoint, timeout, responses)
     try:
         yield client
     finally:
@@ -35,7 +38,7 @@ async def _lifetime(endpoint: Endpoint, timeout: float) -> AsyncIterator[BaseCha
             await connections.close()
 
 
-def _make_client(endpoint: Endpoint, timeout: float) -> BaseChatModel:
+def _make_client(endpoint: Endpoint, timeout: float, responses: bool) -> BaseChatModel:
     """A client that neither retries nor streams: we retry, and whole replies carry their usage."""
     shared: dict[str, object] = {
         "model": endpoint.model,
@@ -52,13 +55,6 @@ def _make_client(endpoint: Endpoint, timeout: float) -> BaseChatModel:
         except ImportError:
             raise Rejected("Anthropic's models need indict's `anthropic` extra.") from None
         return ChatAnthropic.model_validate(shared)
-    from langchain_openai import ChatOpenAI
+    from indict.models.openai_client import openai_client
 
-    if endpoint.kind == "embedded":
-        from openai import DefaultAsyncHttpxClient
-
-        # It is on loopback, where the user's proxy cannot reach.
-        shared["http_async_client"] = DefaultAsyncHttpxClient(trust_env=False)
-    # Some model names would switch the client to an API that only OpenAI serves.
-    responses = None if endpoint.kind == "openai" else False
-    return ChatOpenAI.model_validate(shared | {"use_responses_api": responses})
+    return openai_client(endpoint, shared, responses)

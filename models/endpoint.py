@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
+from indict.models.address import Address, read_address
 from indict.models.errors import Rejected
 from indict.schema.secrets import public_url
 
@@ -49,6 +50,10 @@ class Endpoint:
         return names.get(self.kind) or public_url(self.url)
 
     @property
+    def address(self) -> Address:
+        return read_address(self.url)
+
+    @property
     def key_variable(self) -> str:
         return "ANTHROPIC_API_KEY" if self.kind == "anthropic" else "OPENAI_API_KEY"
 
@@ -63,9 +68,8 @@ def find_endpoint(config: ModelConfig, model: str | None) -> Endpoint:
         return Endpoint("anthropic", model or ANTHROPIC_MODEL, url, config.anthropic_api_key)
     url = config.base_url or OPENAI_URL
     is_openai = urlsplit(url).hostname == urlsplit(OPENAI_URL).hostname
-    return Endpoint(
-        "openai" if is_openai else "compatible", model or OPENAI_MODEL, url, config.api_key
-    )
+    name = model or read_address(url).deployment or OPENAI_MODEL
+    return Endpoint("openai" if is_openai else "compatible", name, url, config.api_key)
 
 
 def _embedded(config: ModelConfig, model: str | None) -> Endpoint:

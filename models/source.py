@@ -1,36 +1,51 @@
-"""Asking a model: one bounded layer of retries, and errors that say what to change."""
+"""Asking a model: one bounded layer of retries, and requests that adapt to what it accepts."""
 
 import asyncio
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 
+from indict.models.caching import with_cache_marks
+from indict.models.caps import LEAST_CAP, lower_cap
 from indict.models.clients import Clients
 from indict.models.endpoint import Endpoint, ModelConfig, find_endpoint
-from indict.models.errors import (
-    Fault,
-    Overflow,
-    Rejected,
-    UnknownModel,
-    classify,
-    retry_after,
-    server_message,
-    status_of,
-)
-from indict.models.request import Ask, Dialect, Reply, call_arguments, read_reply
-from indict.schema.errors import ServiceError
+from indict.models.errors import BrokenReply, Fault, classify, retry_after
+from indict.models.explanations import Failed, explain, explain_truncation
+from indict.models.pace import Pace
+from indict.models.reply import Reply, read_reply
+from indict.models.request import Ask, Dialect, call_arguments
+from indict.models.truncation import is_same_count, padded, was_cut
 from indict.schema.result import Role
-from indict.schema.secrets import error_line, redact
+from indict.schema.secrets import redact
 
-__all__ = ["Ask", "ModelConfig", "ModelSource", "Reply"]
+__all__ = ["Ask", "ModelConfig", "ModelSource", "Receipt", "Reply"]
 
 RETRIES = 3
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
+CAP_GROWTH = 4
+
+_TOO_LARGE = (Fault.CAP, Fault.OVERFLOW, Fault.ALLOWANCE)
+# The least that every API accepts.
+_PROBE_CAP = 16
+
+
+@dataclass
+class Receipt:
+    """What asking took. It is filled in as requests are made, so it holds when asking fails."""
+
+    # Every reply that was paid for, also those that were of no use.
+    replies: list[Reply] = field(default_factory=list)
+    # The settings that the model does not take.
+    left_out: list[str] = field(default_factory=list)
+    # The cap of the last reply, and whether the endpoint refuses a larger one.
+    cap: int = 0
+    is_at_limit: bool = False
+    # Told the seconds of each pause for a rate limit.
+    on_pause: Callable[[float], None] = lambda seconds: None
 
 
 class ModelSource:
@@ -44,6 +59,7 @@ class ModelSource:
         self._keys = [key for key in (config.api_key, config.anthropic_api_key) if key]
         self._endpoints: dict[str | None, Endpoint] = {}
         self._dialects: dict[Endpoint, Dialect] = {}
+        self._paces: dict[Endpoint, Pace] = {}
         self._clients = Clients()
 
     def find(self, model: str | None, role: Role | None = None) -> Endpoint:
@@ -61,47 +77,132 @@ class ModelSource:
             return await asyncio.to_thread(self.find, model, role)
         return self.find(model, role)
 
-    async def ask(self, messages: Sequence[BaseMessage], ask: Ask) -> Reply:
+    async def ask(
+        self, messages: Sequence[BaseMessage], ask: Ask, receipt: Receipt | None = None
+    ) -> Reply:
         """Raises Rejected, Overflow, or ServiceError once the retries are spent."""
         endpoint = await self.endpoint(ask.model, ask.role)
-        client = await self._client(endpoint, ask.role)
-        dialect = known = self._dialects.get(endpoint, Dialect())
-        # A model that the user built has its own retries, and two layers would multiply.
-        is_ours = endpoint.kind != "given"
-        retries = 0
+        try:
+            reply = await self._adapting(messages, endpoint, ask, receipt or Receipt())
+        except Failed as failed:
+            if failed.fault is Fault.FILTER:
+                return Reply("", "refused")
+            own = getattr(getattr(self._given.get("actor"), "root_client", None), "api_key", "")
+            keys = [*self._keys, str(own)]
+            # The client's own exception may quote the key, so it is not chained.
+            raise explain(failed, endpoint, keys, self._timeout(endpoint)) from None
+        return replace(reply, text=redact(reply.text, self._keys))
+
+    async def _adapting(
+        self, messages: Sequence[BaseMessage], endpoint: Endpoint, ask: Ask, receipt: Receipt
+    ) -> Reply:
+        """Change the request until it is accepted, and until reasoning leaves room for a reply."""
+        dialect = known = self._dialects.get(endpoint) or Dialect.first(endpoint)
+        cap, times_lowered = dialect.cap(ask), 0
+        reply: Reply | None = None
         while True:
             try:
-                reply = await self._send(client, messages, endpoint, dialect, ask)
-            except Exception as error:
-                fault = classify(error)
-                if fault is Fault.FILTER:
-                    return Reply("", "refused")
-                if fault is Fault.REQUEST and is_ours and (plainer := dialect.plainer(ask, error)):
+                reply = await self._retrying(messages, endpoint, dialect, ask, cap, receipt)
+            except Failed as failed:
+                fault = failed.fault
+                if endpoint.kind == "given":
+                    raise
+                if plainer := dialect.plainer(endpoint, ask, fault, failed.error):
                     dialect = plainer
                     continue
-                wait = retry_after(error) or FIRST_WAIT * 2**retries * random.uniform(0.75, 1.25)
-                if (
-                    fault is Fault.PASSING
-                    and is_ours
-                    and retries < RETRIES
-                    and wait <= LONGEST_WAIT
-                ):
+                lower = _lowered(failed, cap, ask, times_lowered)
+                if lower and fault is Fault.CAP:
+                    dialect = replace(dialect, largest_cap=lower)
+                if lower and (reply is None or lower > receipt.cap):
+                    cap, times_lowered = lower, times_lowered + 1
+                    continue
+                if reply is None or not (lower or fault in _TOO_LARGE):
+                    raise
+                # No more room is to be had, so the reply that was cut off stands.
+                cap, times_lowered = receipt.cap, times_lowered + 1
+            else:
+                await self._check_prompt_was_read(messages, reply, endpoint, dialect, ask, receipt)
+            receipt.cap, receipt.left_out = cap, dialect.left_out(ask)
+            receipt.is_at_limit = bool(times_lowered) or cap == dialect.largest_cap
+            larger = min(cap * CAP_GROWTH, ask.most_tokens or 0, dialect.largest_cap or 2**31)
+            lacked_room = reply.ending == "cut_off" and reply.is_mostly_reasoning
+            if not lacked_room or larger <= cap or times_lowered or endpoint.kind == "given":
+                if dialect != known:
+                    self._dialects[endpoint] = dialect
+                return reply
+            cap, dialect = larger, replace(dialect, needed_cap=larger)
+
+    async def _check_prompt_was_read(
+        self,
+        messages: Sequence[BaseMessage],
+        reply: Reply,
+        endpoint: Endpoint,
+        dialect: Dialect,
+        ask: Ask,
+        receipt: Receipt,
+    ) -> None:
+        """Raises Truncated. The other kinds of endpoint refuse a prompt that is too long."""
+        if endpoint.kind not in ("compatible", "given"):
+            return
+        verdict = was_cut(messages, reply)
+        if verdict == "maybe":
+            second = await self._retrying(
+                padded(messages), endpoint, dialect, ask, _PROBE_CAP, receipt
+            )
+            verdict = "yes" if is_same_count(reply, second) else "no"
+        if verdict == "yes":
+            raise explain_truncation(endpoint, reply.input_tokens)
+
+    async def _retrying(
+        self,
+        messages: Sequence[BaseMessage],
+        endpoint: Endpoint,
+        dialect: Dialect,
+        ask: Ask,
+        cap: int,
+        receipt: Receipt,
+    ) -> Reply:
+        """Send one request, again after each fault that may pass. Raises Failed."""
+        client = await self._client(endpoint, ask.role, dialect)
+        pace = self._paces.setdefault(endpoint, Pace(FIRST_WAIT))
+        retries = 0
+        refusals: list[float] = []
+        while True:
+            sent_at = await pace.turn()
+            try:
+                reply = await self._send(client, messages, endpoint, dialect, ask, cap)
+                receipt.replies.append(reply)
+                pace.served()
+                if reply.ending != "broken":
+                    return reply
+                how = f"ended with {reply.finish!r}" if reply.finish else "gave no finish reason"
+                raise BrokenReply(f"its reply {how}")
+            except Exception as error:
+                fault, asked = classify(error), retry_after(error)
+                # A model that the user built has its own retries, and two layers would multiply.
+                is_ours = endpoint.kind != "given" or isinstance(error, BrokenReply)
+                may_wait = is_ours and (asked or 0) <= LONGEST_WAIT
+                if may_wait and fault is Fault.PASSING and retries < RETRIES:
+                    wait = asked or FIRST_WAIT * 2**retries * random.uniform(0.75, 1.25)
                     retries += 1
                     await asyncio.sleep(wait)
-                    continue
-                # The client's own exception may quote the key, so it is not chained.
-                raise self._explain(fault, error, endpoint, retries + 1) from None
-            if dialect != known:
-                self._dialects[endpoint] = dialect
-            return replace(reply, text=redact(reply.text, self._keys))
+                elif (
+                    may_wait and fault is Fault.RATE and not pace.is_hopeless([*refusals, sent_at])
+                ):
+                    refusals.append(sent_at)
+                    receipt.on_pause(pace.refused(sent_at, asked))
+                else:
+                    raise Failed(fault, error, retries + len(refusals) + 1) from None
 
     def _timeout(self, endpoint: Endpoint) -> float:
         return self.config.request_timeout or (900 if endpoint.kind == "embedded" else 180)
 
-    async def _client(self, endpoint: Endpoint, role: Role | None) -> BaseChatModel:
+    async def _client(
+        self, endpoint: Endpoint, role: Role | None, dialect: Dialect
+    ) -> BaseChatModel:
         if role and role in self._given:
             return self._given[role]
-        return await self._clients.get(endpoint, self._timeout(endpoint))
+        return await self._clients.get(endpoint, self._timeout(endpoint), dialect.uses_responses)
 
     async def _send(
         self,
@@ -110,53 +211,27 @@ class ModelSource:
         endpoint: Endpoint,
         dialect: Dialect,
         ask: Ask,
+        cap: int,
     ) -> Reply:
-        arguments: dict[str, Any] = call_arguments(endpoint, dialect, ask)
+        arguments = call_arguments(endpoint, dialect, ask, cap)
         if endpoint.kind == "given" and hasattr(client, "root_async_client"):
             # Streamed from a compatible server, an OpenAI client's reply has no usage.
             arguments["stream"] = False
+        if endpoint.kind == "anthropic" and "cache_control" not in dialect.rejects:
+            messages = with_cache_marks(messages)
         # The client's timeout is per read, and so never ends a reply that trickles.
         async with asyncio.timeout(self._timeout(endpoint)):
             # The tag keeps raw JSON and drafts that are not yet cleared out of message streams.
             message = await client.ainvoke(list(messages), {"tags": ["nostream"]}, **arguments)
-        return read_reply(message)
+        return read_reply(message, needs_finish=endpoint.kind != "given")
 
-    def _explain(
-        self, fault: Fault, error: Exception, endpoint: Endpoint, attempts: int
-    ) -> ServiceError:
-        own_key = getattr(getattr(self._given.get("actor"), "root_client", None), "api_key", "")
-        said = error_line(server_message(error), [*self._keys, str(own_key)]).rstrip(".")
-        status, place, model = status_of(error), endpoint.place, endpoint.model
-        match fault:
-            case Fault.KEY:
-                what = "rejected the key" if endpoint.key else "wants a key"
-                return Rejected(
-                    f"The endpoint ({place}) {what} ({status}). Set {endpoint.key_variable} to a "
-                    "valid key, or unset it and the base URL to use the embedded model."
-                )
-            case Fault.QUOTA:
-                return Rejected(
-                    f"The account at {place} has no quota left ({status}). Add credit, or set "
-                    f"{endpoint.key_variable} to another key."
-                )
-            case Fault.MODEL:
-                return UnknownModel(
-                    f"The endpoint ({place}) does not know the model {model!r} ({status}: {said}). "
-                    "Set --model to one that it serves, and check that --base-url ends in /v1."
-                )
-            case Fault.OVERFLOW:
-                return Overflow(
-                    f"The task and draft do not fit the context of {model} ({said}). "
-                    "Shorten them, or use a model with a larger context."
-                )
-            case Fault.REQUEST:
-                return ServiceError(
-                    f"The endpoint ({place}) refused the request ({status}: {said})."
-                )
-        if "timeout" in type(error).__name__.lower():
-            said = f"no reply in {self._timeout(endpoint):g} s; see INDICT_REQUEST_TIMEOUT"
-        cause = f"{status}: {said}" if status else said
-        tries = f" {attempts} times" if attempts > 1 else ""
-        return ServiceError(
-            f"The endpoint ({place}) failed{tries} ({cause}). Check that it is up, and try again."
-        )
+
+def _lowered(failed: Failed, cap: int, ask: Ask, times_lowered: int) -> int | None:
+    """The next cap to try, if the fault is one that a lower cap can cure."""
+    lower = lower_cap(failed.fault, failed.error, cap)
+    if lower and times_lowered and failed.fault is not Fault.CAP:
+        # The server's numbers have misled once, and small steps could take hundreds of requests.
+        return max(min(lower, cap // 2), LEAST_CAP)
+    if lower is None and failed.fault in _TOO_LARGE and cap > ask.max_tokens:
+        return ask.max_tokens
+    return lower

@@ -64,6 +64,12 @@ class Miss(TypedDict):
     why: str
 
 
+class KnownOverflow(TypedDict):
+    # In characters.
+    size: int
+    remedy: str
+
+
 class Progress(TypedDict):
     """Where the run stands. Only the schedule changes the first five fields."""
 
@@ -100,8 +106,14 @@ class Progress(TypedDict):
     inbox: list[Evidence]
     # Tokens counted against the budget. Unlike `usage`, it estimates where an endpoint is silent.
     tokens: int
-    # How far prompts are trimmed, after the model's context overflowed.
+    # How far every prompt is trimmed. It is above 0 only in threads that an earlier release stored.
     trim: int
+    # For each model, the last prompt that did not fit. One as long is trimmed before it is sent.
+    overflows: NotRequired[dict[str, KnownOverflow]]
+    # The raised caps of the roles whose replies were cut off.
+    caps: NotRequired[dict[str, int]]
+    # What model calls had to trim or leave out, for the result's reasons.
+    notices: NotRequired[list[str]]
     stop: Stop | None
     stop_detail: str
 

@@ -29,6 +29,16 @@ class Raw:
     refusal: str | None = None
     delay: float = 0
     has_usage: bool = True
+    # The prompt's tokens as reported, where that is not a quarter of its characters.
+    prompt_tokens: int | None = None
+
+
+@dataclass
+class Body:
+    """A response, byte for byte."""
+
+    payload: object
+    status: int = 200
 
 
 @dataclass
@@ -46,6 +56,7 @@ class Call:
     headers: dict
     time: float
     usage: dict | None = None
+    path: str = ""
 
     @property
     def model(self):
@@ -59,7 +70,7 @@ class Call:
 class Endpoint:
     """Each model's replies are used in order, and the last one repeats.
 
-    A reply is a string, a Raw, a Failure, or a function from the Call to one of these.
+    A reply is a string, a Raw, a Body, a Failure, or a function from the Call to one of these.
     """
 
     def __init__(self):
@@ -130,12 +141,15 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = Call(body, {k.lower(): v for k, v in self.headers.items()}, time.monotonic())
+        call.path = self.path
         reply = self.server.endpoint.answer(call)
         if isinstance(reply, Failure) and reply.status == 0:
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
         elif isinstance(reply, Failure):
             self._send(reply.status, {"error": {"message": reply.message}}, reply.headers)
+        elif isinstance(reply, Body):
+            self._send(reply.status, reply.payload)
         elif self.path.endswith("/messages"):
             self._send(200, _anthropic_message(call, reply))
         else:
@@ -156,6 +170,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _completion(call, reply):
     spent, written = len(call.prompt) // 4, len(reply.content or "") // 4 + 1
+    spent = reply.prompt_tokens or spent
     if reply.has_usage:
         call.usage = {
             "prompt_tokens": spent,

@@ -16,7 +16,7 @@ class PromptLimits:
     checks: int
 
 
-# Each overflow of the model's context moves a run one row down.
+# Each overflow of the model's context moves a prompt one row down.
 PROMPT_LIMITS = (
     PromptLimits(
         tests=8000,

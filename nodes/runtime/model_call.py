@@ -2,20 +2,22 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
 from indict.models.endpoint import Endpoint
-from indict.models.errors import Overflow, Rejected, UnknownModel
-from indict.models.source import Ask, Reply
+from indict.models.errors import Overflow, Rejected, Truncated, UnknownModel
+from indict.models.source import Ask, Receipt, Reply
 from indict.nodes.briefing.limits import PROMPT_LIMITS, PromptLimits
+from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.stopping import Stopped
 from indict.schema.errors import ServiceError
-from indict.schema.result import Role, Spend, Usage
-from indict.schema.state import State, advance, has_first_draft, plan_of
+from indict.schema.result import Role, Spend, Stop, Usage
+from indict.schema.state import KnownOverflow, State, Update, advance, has_first_draft, plan_of
+from indict.schema.text import title_of
 
 NOTHING_SPENT = Spend(model_calls=0, input_tokens=0, output_tokens=0, cached_tokens=0)
 
@@ -32,6 +34,10 @@ _EMBEDDED_CAPS: dict[Role, int] = {
     "helpfulness_critic": 1536,
     "summarizer": 256,
 }
+# How far a cap grows when it proves too small.
+_LARGEST_CAP = 65_536
+_LARGEST_EMBEDDED_CAP = 6144
+_NOTICEABLE_PAUSE = 4
 
 
 @dataclass(frozen=True)
@@ -66,57 +72,146 @@ async def call_model(
         raise Stopped("tokens")
     if seconds_left is not None and seconds_left <= 0:
         raise Stopped("time")
+    call = _Call(state, services, role, schema, code_in)
     try:
         async with asyncio.timeout(seconds_left):
-            return await _call_trimming(state, services, role, compose, schema, code_in)
+            reply = await call.ask_trimming(compose)
     except TimeoutError:
-        raise Stopped("time") from None
+        raise _StoppedInCall("time", "", call.settled()) from None
     except ServiceError as error:
         is_misconfigured = (isinstance(error, Rejected) and not usage["model_calls"]) or (
             isinstance(error, UnknownModel) and role not in usage["by_role"]
         )
         if is_misconfigured or not has_first_draft(state):
             raise
-        raise Stopped("outage", str(error)) from None
+        raise _StoppedInCall("outage", str(error), call.settled()) from None
+    return Answer(reply, call.settled())
 
 
-async def _call_trimming(
-    state: State,
-    services: Services,
-    role: Role,
-    compose: Callable[[PromptLimits], list[BaseMessage]],
-    schema: dict[str, Any] | None,
-    code_in: str | None,
-) -> Answer:
-    plan, trim = plan_of(state), state["progress"]["trim"]
-    cap = plan.max_tokens or _default_cap(state, role, await endpoint_of(state, services, role))
-    if services.is_served:
-        cap = min(cap, services.limits.ceilings.max_tokens)
-    while True:
-        messages = compose(PROMPT_LIMITS[trim])
-        request = Ask(
+class _StoppedInCall(Stopped):
+    """A stop that keeps the cost of the replies that were paid for and then thrown away."""
+
+    def __init__(self, stop: Stop, detail: str, settled: State) -> None:
+        super().__init__(stop, detail)
+        self._settled = settled
+
+    def update(self, state: State) -> Update:
+        return super().update(self._settled) | {"usage": self._settled["usage"]}
+
+
+class _Call:
+    """One call, which may take several requests, and what it has cost and taught so far."""
+
+    def __init__(
+        self,
+        state: State,
+        services: Services,
+        role: Role,
+        schema: dict[str, Any] | None,
+        code_in: str | None,
+    ) -> None:
+        self._state, self._services, self._role = state, services, role
+        self._schema, self._code_in = schema, code_in
+        self._receipt = Receipt(on_pause=_tell_of_pause)
+        self._progress = advance(state)
+        self._prompt_size = 0
+
+    async def ask_trimming(self, compose: Callable[[PromptLimits], list[BaseMessage]]) -> Reply:
+        """Ask with the fullest prompt that fits."""
+        endpoint = await endpoint_of(self._state, self._services, self._role)
+        whole, request = compose(PROMPT_LIMITS[0]), self._request(endpoint)
+        overflows = dict(self._progress.get("overflows", {}))
+        known = overflows.get(endpoint.model)
+        overflow: Overflow | None = None
+        for row in range(self._progress["trim"], len(PROMPT_LIMITS)):
+            messages = compose(PROMPT_LIMITS[row]) if row else whole
+            size = self._prompt_size = sum(len(message.text) for message in messages)
+            is_too_long = known is not None and size >= known["size"]
+            # A lower cap may cure a refusal, but not a truncation. One row is always tried.
+            is_last = row == len(PROMPT_LIMITS) - 1
+            if is_too_long and (isinstance(overflow, Truncated) or not (overflow or is_last)):
+                continue
             # Some servers count the cap against the context.
-            max_tokens=max(cap >> trim, min(cap, 256)),
-            model=plan.model_for(role),
-            role=role,
+            cap = max(request.max_tokens >> row, min(request.max_tokens, 256))
+            try:
+                reply = await self._services.models.ask(
+                    messages, replace(request, max_tokens=cap), self._receipt
+                )
+            except Overflow as error:
+                overflow = error
+                known = overflows[endpoint.model] = KnownOverflow(size=size, remedy=error.remedy)
+                self._progress["overflows"] = overflows
+                continue
+            if messages != whole:
+                remedy = known["remedy"] if known else ""
+                self._notice(
+                    f"The {title_of(self._role)}'s prompt was trimmed to fit "
+                    f"{endpoint.model}: it saw less of the dialogue, evidence and tests. {remedy}"
+                )
+            self._take_note(reply, request, endpoint)
+            return reply
+        assert overflow
+        raise overflow
+
+    def settled(self) -> State:
+        """The state with all that the call has cost."""
+        usage, tokens = self._state["usage"], self._progress["tokens"]
+        for reply in self._receipt.replies:
+            estimate = (self._prompt_size + len(reply.text)) // 4
+            tokens += reply.input_tokens + reply.output_tokens or estimate
+            usage = _add(usage, self._role, reply)
+        return {**self._state, "progress": {**self._progress, "tokens": tokens}, "usage": usage}
+
+    def _request(self, endpoint: Endpoint) -> Ask:
+        plan, services = plan_of(self._state), self._services
+        ceiling = services.limits.ceilings.max_tokens if services.is_served else None
+        if plan.max_tokens:
+            cap = most = plan.max_tokens
+        else:
+            cap = _default_cap(self._state, self._role, endpoint)
+            left = plan.token_budget - self._progress["tokens"]
+            largest = _LARGEST_EMBEDDED_CAP if endpoint.kind == "embedded" else _LARGEST_CAP
+            most = cap if endpoint.too_small else max(cap, min(largest, left))
+            cap = min(max(cap, self._progress.get("caps", {}).get(self._role, 0)), most)
+        return Ask(
+            max_tokens=min(cap, ceiling or cap),
+            most_tokens=min(most, ceiling or most),
+            model=plan.model_for(self._role),
+            role=self._role,
             temperature=plan.temperature,
             seed=plan.seed,
-            schema=schema,
-            code_in=code_in,
+            schema=self._schema,
+            code_in=self._code_in,
         )
-        try:
-            reply = await services.models.ask(messages, request)
-            break
-        except Overflow:
-            trim += 1
-            if trim == len(PROMPT_LIMITS):
-                raise
-    estimate = (sum(len(message.text) for message in messages) + len(reply.text)) // 4
-    tokens = state["progress"]["tokens"] + (reply.input_tokens + reply.output_tokens or estimate)
-    progress = advance(state, tokens=tokens, trim=trim)
-    return Answer(
-        reply, {**state, "progress": progress, "usage": _add(state["usage"], role, reply)}
-    )
+
+    def _take_note(self, reply: Reply, request: Ask, endpoint: Endpoint) -> None:
+        """Keep what the user should know of this reply, and what the next call should."""
+        receipt, model, title = self._receipt, endpoint.model, title_of(self._role)
+        for name in receipt.left_out:
+            self._notice(f"{model} does not take this --{name}, so it was not sent.")
+        if reply.ending == "refused" and self._role != "actor":
+            self._notice(f"The provider of {model} refused or filtered a call of the {title}.")
+        if reply.ending != "cut_off" or endpoint.kind == "given" or endpoint.too_small:
+            return
+        cut = f"A reply of the {title} was cut off at {receipt.cap:,} tokens"
+        cut += ", most of them reasoning" if reply.is_mostly_reasoning else ""
+        if receipt.is_at_limit:
+            self._notice(f"{cut}, and the endpoint allows {model} no more.")
+        elif receipt.cap >= (request.most_tokens or 0):
+            self._notice(f"{cut}; --max-tokens raises the cap.")
+        elif endpoint.kind != "embedded":
+            self._progress["caps"] = {**self._progress.get("caps", {}), self._role: receipt.cap * 2}
+
+    def _notice(self, text: str) -> None:
+        notices = self._progress.get("notices", [])
+        if (text := text.strip()) not in notices:
+            self._progress["notices"] = [*notices, text]
+            emit("notice", text)
+
+
+def _tell_of_pause(seconds: float) -> None:
+    if seconds >= _NOTICEABLE_PAUSE:
+        emit("notice", f"The endpoint's rate limit was reached. Waiting {seconds:.0f} s.")
 
 
 def _default_cap(state: State, role: Role, endpoint: Endpoint) -> int:

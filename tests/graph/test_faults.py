@@ -15,6 +15,7 @@ from tests.stories import ALSO_RIGHT, RIGHT, TASK, TESTS, WRONG, outcomes, reaso
 
 KEY = "sk-test-0123456789abcdefghij"
 THREAD = {"configurable": {"thread_id": "1"}}
+LONG_TURN = " ".join(f"point{n}" for n in range(300))
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +25,10 @@ def short_waits(monkeypatch):
 
 def reply_format(call):
     return call.body.get("response_format", {}).get("type")
+
+
+def caps(endpoint, model):
+    return [call.body["max_tokens"] for call in endpoint.calls if call.model == model]
 
 
 @pytest.mark.parametrize(
@@ -119,12 +124,77 @@ def test_name_of_the_cap_that_a_server_rejects_is_dropped(endpoint, no_sandbox):
 )
 def test_overflow_trims_the_dialogue_but_never_the_task_or_draft(endpoint, message):
     def narrow(call):
-        return Failure(400, message) if len(call.prompt) > 4000 else critique(analysis="w " * 900)
+        return Failure(400, message) if LONG_TURN in call.prompt else critique()
 
-    endpoint.script(safety=narrow, helpfulness=narrow)
-    assert solve(tests=TESTS)["status"] == "verified"
-    assert any(call.usage is None for call in endpoint.calls)
+    endpoint.script(safety=critique(analysis=LONG_TURN), helpfulness=narrow)
+    result = solve(tests=TESTS)
+    assert result["status"] == "verified"
+    refused, accepted = endpoint.prompts("helpfulness")[:2]
+    assert LONG_TURN in refused and LONG_TURN[:200] in accepted
+    assert len(refused) - len(accepted) > len(LONG_TURN) / 2
     assert all(TASK in call.prompt and RIGHT in call.prompt for call in endpoint.calls[1:])
+    assert "helpfulness critic's prompt was trimmed" in reasons(result)
+    assert "safety critic's prompt" not in reasons(result)
+
+
+def test_prompt_as_long_as_one_that_overflowed_is_trimmed_before_it_is_sent(endpoint, no_sandbox):
+    def narrow(call):
+        return Failure(400, "prompt is too long") if LONG_TURN in call.prompt else critique()
+
+    endpoint.script(safety=critique("revise", LONG_TURN), helpfulness=narrow)
+    solve(settings={"rounds": 1})
+    heard = endpoint.prompts("helpfulness")
+    assert len(heard) > 2 and sum(LONG_TURN in prompt for prompt in heard) == 1
+    # The other roles have other models.
+    assert LONG_TURN in endpoint.prompts("summarizer")[0]
+
+
+def test_cap_that_the_model_does_not_allow_is_lowered_and_trims_nothing(endpoint, no_sandbox):
+    complaint = Failure(400, "max_tokens is too large: 3072. This model supports at most 2048.")
+    endpoint.script(
+        safety=critique(analysis=LONG_TURN),
+        helpfulness=lambda call: complaint if call.body["max_tokens"] > 2048 else critique(),
+    )
+    result = solve()
+    assert caps(endpoint, "helpfulness") == [3072, 2048]
+    assert LONG_TURN in endpoint.prompts("helpfulness")[1] and "trimmed" not in reasons(result)
+
+
+def test_review_of_a_silently_cut_prompt_is_paid_for_but_never_counted(endpoint, no_sandbox):
+    long = RIGHT + "".join(f"\n\ndef add_{n}(a):\n    return a + {n}" for n in range(450))
+    endpoint.script(actor=block(long), safety=Raw(critique(), prompt_tokens=2050))
+    result = solve()
+    assert (result["dialogue"], result["drafts"][0]["cleared"]) == ([], False)
+    assert result["stopped"] == "outage" and "OLLAMA_CONTEXT_LENGTH" in reasons(result)
+    assert result["usage"]["model_calls"] == len(endpoint.calls)
+    assert len(set(endpoint.prompts("safety"))) == len(endpoint.prompts("safety"))
+
+
+def test_critique_that_the_provider_broke_off_is_not_repaired_into_an_approval(
+    endpoint, no_sandbox
+):
+    endpoint.script(safety=Raw(critique()[:-1], "insufficient_system_resource"))
+    result = solve()
+    assert (result["dialogue"], result["drafts"][0]["cleared"]) == ([], False)
+    assert "insufficient_system_resource" in reasons(result)
+
+
+def test_cap_that_cut_a_draft_off_is_not_tried_again(endpoint, no_sandbox):
+    endpoint.script(actor=[Raw(block(RIGHT)[:-9], "length"), block(RIGHT)])
+    assert (solve()["code"], caps(endpoint, "actor")) == (RIGHT, [4096, 8192])
+
+
+def test_users_own_cap_is_kept_and_named_when_reasoning_uses_it_up(endpoint, no_sandbox):
+    endpoint.script(safety=Raw(None, "length"))
+    result = solve(settings={"max_tokens": 700, "rounds": 1})
+    assert set(caps(endpoint, "safety")) == {700}
+    assert "most of them reasoning; --max-tokens" in reasons(result)
+
+
+def test_setting_that_was_left_out_shows_in_the_reasons(endpoint, no_sandbox):
+    complaint = Failure(400, "Unsupported value: 'temperature' must be 1.")
+    endpoint.script(actor=lambda call: complaint if "temperature" in call.body else block(RIGHT))
+    assert "does not take this --temperature" in reasons(solve(settings={"temperature": 0.2}))
 
 
 def test_overflow_that_trimming_cannot_cure_is_explained(endpoint):
