@@ -189,10 +189,7 @@ class Flaws:
                 return False
             if before["outcome"] == "failed" and is_judged_failure(before) and "runs" in before:
                 # The check of a new function may fail on the base only for the lack of it.
-                holder, known = (
-                    self._holder(path, line),
-                    located(Subject([source_file(path, None, old.encode())])),
-                )
+                holder, known = self._holder(path, line), _functions(path, old)
                 return bool(old) and (not holder or holder.key in {one.key for one in known})
             # The check could not run on the base, so it may be showing a new way to old code.
             if path not in self._workspace.renamed:
@@ -204,7 +201,7 @@ class Flaws:
         return visible_text(self._workspace.base, was) or "", visible_text(self._tree, path) or ""
 
     def _holder(self, path: str, line: int) -> Located | None:
-        functions = located(Subject([source_file(path, None, self._tree.read(path))]))
+        functions = _functions(path, self._texts(path)[1])
         holders = [f for f in functions if line in f.function.lines and f.function.is_traceable]
         return min(holders, key=lambda one: len(one.function.lines), default=None)
 
@@ -221,21 +218,10 @@ class Flaws:
 
     def _starts(self, path: str) -> list[int]:
         old, new = self._texts(path)
-        functions = [
-            one.function.lines.start
-            for one in located(Subject([source_file(path, None, new.encode())]))
-        ]
-        if old == new:
-            return functions
+        starts = {one.function.lines.start for one in _functions(path, new)}
         changed = changed_lines(old, new)
-        return sorted(
-            {
-                line
-                for lines in changed
-                for line in lines
-                if line == lines.start or line in functions
-            }
-        )
+        inside = {line for lines in changed for line in lines if line in starts}
+        return sorted(starts if old == new else inside | {lines.start for lines in changed})
 
     def _ran(self, check: Check) -> list[str]:
         reach = self._reviewed.draft["reach"]
@@ -243,6 +229,10 @@ class Flaws:
 
     def _outcome(self, check: Check) -> str | None:
         return result["outcome"] if (result := _result(self._reviewed.draft, check)) else None
+
+
+def _functions(path: str, text: str) -> list[Located]:
+    return located(Subject([source_file(path, None, text.encode(errors="replace"))]))
 
 
 def _result(draft: Draft | None, check: Check | None) -> CheckResult | None:

@@ -10,6 +10,8 @@ from typing import cast
 from indict.changes.changed_tests import changed_tests, regressions, without_dropped_tests
 from indict.changes.opening import Opened, Target, announce_change, open_run, with_change
 from indict.changes.own_tests import own_tests, tests_to_run_apart
+from indict.nodes.drafting.lost_names import still_used
+from indict.nodes.drafting.placeholders import placeholders
 from indict.nodes.executor import executor
 from indict.nodes.intake import first_state
 from indict.nodes.rules.assessment import Assessment
@@ -123,6 +125,8 @@ def _first_state(opened: Opened) -> State:
     base, draft = state["drafts"]
     checks = own_tests(state, opened.workspace)
     draft = {**draft, "cleared": True, "own_checks": [check["id"] for check in checks]}
+    draft["lost_names"] = still_used(state, opened.services, draft)
+    draft["placeholders"] = placeholders(state, opened.services, draft)
     try:
         found = scan_draft(state, opened.services, draft)
         draft |= {"scan": "done", "findings": [one for one in found if "is_old" not in one]}

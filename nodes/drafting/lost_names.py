@@ -62,6 +62,12 @@ def lost_names(state: State, services: Services, draft: Draft) -> list[str]:
     return sorted(lost | {_shown(drop) for drop in drops if drop.is_used})
 
 
+def still_used(state: State, services: Services, draft: Draft) -> list[str]:
+    """What a change drops that the project goes on using. A person may retire anything else."""
+    drops = _drops(compare(state, services, state["drafts"][0], draft))
+    return sorted({_shown(drop) for drop in drops if drop.is_used})
+
+
 def lost_in(comparison: Comparison, task: str) -> list[str]:
     """The names that a change loses, less those that `task` wants gone and nothing uses."""
     drops = _drops(comparison)

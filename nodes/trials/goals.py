@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from indict.nodes.rules.risks import place_of, standing_findings
@@ -15,6 +16,8 @@ _PROSE = re.compile(
     r"(?i)(\.(md|rst|adoc)|(^|/)(readme|changes|changelog|history|news|licen[cs]e|notice|authors"
     r"|contributors|codeowners|\.gitignore|\.gitattributes|\.editorconfig)(\.txt)?|^docs?/.*\.txt)$"
 )
+_IMPORT = re.compile(r"^(?:(?:import|from|use|using) .*|\w+ .* = require\(.*)$", re.MULTILINE)
+_IMPORT_WORDS = {"import", "from", "as", "use", "using", "require", "const", "let", "var"}
 
 
 @dataclass(frozen=True)
@@ -102,21 +105,36 @@ def _add_changes(
             unmeasured.append(one.key)
 
     before, after = (outer_statements(file.grammar, text or "") for text in (file.old, file.new))
-    for statement in after:
-        if all(statement.tokens != other.tokens for other in before):
-            users = [
-                one
-                for one in present
-                if one.function.is_traceable
-                and not statement.names.isdisjoint(re.findall(r"[\w$]+", one.text))
-            ]
-            if users:
-                goals.append((users, False))
-            else:
-                unmeasured.append(f"{file.path}:{statement.lines.start}")
-    kept = {statement.tokens for statement in after}
+    known, kept = ({statement.tokens for statement in side} for side in (before, after))
+    for statement in (statement for statement in after if statement.tokens not in known):
+        if users := _users(statement.names, present):
+            goals.append((users, False))
+        else:
+            unmeasured.append(f"{file.path}:{statement.lines.start}")
     if any(statement.tokens not in kept and not statement.names for statement in before):
         unmeasured.append(f"the top level of {file.path}")
+    if users := _users(_imported_otherwise(file.old or "", file.new), present):
+        goals.append((users, False))
+
+
+def _users(names: Collection[str], present: list[Located]) -> list[Located]:
+    """The functions that use one of `names`, or are members of it."""
+    return [
+        one
+        for one in present
+        if one.function.is_traceable
+        and set(re.findall(r"[\w$]+", f"{one.function.name} {one.text}")).intersection(names)
+    ]
+
+
+def _imported_otherwise(old: str, new: str) -> set[str]:
+    """The names that are still imported, but from somewhere else."""
+    before, after = ({*_IMPORT.findall(text)} for text in (old, new))
+    gone, added = (
+        [set(re.findall(r"\w+", line)) - _IMPORT_WORDS for line in lines]
+        for lines in (before - after, after - before)
+    )
+    return {name for was in gone for now in added if was - now and now - was for name in was & now}
 
 
 def _named(task: str, candidates: list[Located]) -> list[list[Located]]:

@@ -53,11 +53,14 @@ def test_only_what_changes_in_the_users_code_must_be_run(endpoint, revision, unr
     assert result["status"] == ("unverified" if unreached else "verified")
 
 
-def test_changed_constant_needs_a_function_that_uses_it_to_run(endpoint):
-    code = RIGHT + "\n\nPARTS = {}\n\ndef half(n):\n    return n / PARTS"
-    endpoint.script(actor=block(code.format(3)), safety=[NO, YES], helpfulness=[NO, YES])
-    result = solve("Tidy it.", code=code.format(2), tests=TESTS)
-    assert (result["status"], result["unreached"]) == ("unverified", ["half"])
+@pytest.mark.parametrize(
+    ("old", "new"), [("pi = 3", "pi = 4"), ("from math import pi", "from cmath import pi")]
+)
+def test_changed_constant_or_import_needs_a_function_that_uses_it_to_run(endpoint, old, new):
+    code = "{}\n\n" + RIGHT + "\n\ndef turn(n):\n    return n * pi"
+    endpoint.script(actor=block(code.format(new)), safety=[NO, YES], helpfulness=[NO, YES])
+    result = solve("Tidy it.", code=code.format(old), tests=TESTS)
+    assert (result["status"], result["unreached"]) == ("unverified", ["turn"])
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,16 @@ def test_function_that_only_a_failing_test_runs_is_unreached(repository, mark):
     assert verify(repo.change({"names.py": stem.format("[:1]")}))["unreached"] == ["names.py:stem"]
 
 
+def test_dropped_function_that_untested_code_still_calls_needs_review(repository):
+    used, user = "\ndef stem(n):\n    return n\n", "\ndef title(n):\n    return stem(n)\n"
+    repo = repository(MENDED | {"names.py": GUARDED + used + user})
+    result = verify(repo.change({"names.py": GUARDED + user}))
+    assert (result["status"], result["reasons"][0]) == (
+        "needs_review",
+        "It no longer defines stem.",
+    )
+
+
 def test_only_new_findings_count_even_in_a_moved_file(repository):
     repo = repository(MENDED | {"old.py": SHELL})
     repo.git("mv", "old.py", "moved.py")
