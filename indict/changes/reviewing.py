@@ -172,6 +172,7 @@ class Reviewer:
                     state = states[0] if "status" in states[-1] else states[-1]
                     journal.record(number, await asyncio.to_thread(self._result, state))
             drafts = state["drafts"]
+            self._notes += state["progress"].get("notices", [])
             if state["progress"]["stop"] in ("outage", "tokens", "time"):
                 self._why_stopped = self._problem(number)
                 return
