@@ -42,6 +42,8 @@ class Fault(Enum):
     API = auto()
     # The reply's cap is above what the model allows.
     CAP = auto()
+    # Reasoning used up the cap, which OpenAI may report as an error.
+    CAP_SPENT = auto()
     OVERFLOW = auto()
     # This one request is larger than what the account may use in a minute.
     ALLOWANCE = auto()
@@ -63,8 +65,9 @@ _OVERFLOW = _any_of(
     r"inputs?`? tokens? (\+|must|count)|maximum prompt length",
 )
 _CAP_NAME = _any_of(r"max_?(new_|completion_|output_?)?tokens|(completion|output) tokens")
+_CAP_SPENT = _any_of(r"could not finish the message because max_tokens")
 _BOUND = _any_of(
-    r"too (large|high|big)|range|at most|(less|greater|larger|more) than|[<>]=? ?\d|exceed",
+    r"too (large|high|big)|range|at most|(less|greater|larger|more) than(?! one)|[<>]=? ?\d|exceed",
     r"maximum|limited|between|above|up to",
 )
 _ABOUT_THE_PROMPT = _any_of(r"input (length|token)|inputs\b|text input|prompt|messages|you req")
@@ -93,7 +96,7 @@ _FILTER = _any_of(
 _FORMAT = _any_of(
     r"response_format|json[ _](schema|object|mode)|grammar|output[ _](config|format)|text\.format"
 )
-_UNSENT = _any_of(r"is not supported|unexpected keyword argument|must be|is required")
+_UNSENT = _any_of(r"`\w[^`]*` (is not supported|must be)|unexpected keyword argument")
 _WAIT = re.compile(
     r"(?:try again|retry)(?: in| after|Delay\W+) ?((?:\d+(?:\.\d+)? ?(?:ms|[hms])[a-z]* ?)+)", re.I
 )
@@ -141,6 +144,8 @@ def classify(error: BaseException) -> Fault:
         return _limit_reached(error)
     if status == 401:
         return Fault.KEY
+    if _CAP_SPENT.search(text):
+        return Fault.CAP_SPENT
     if _blames_cap(str(server_message(error))):
         return Fault.CAP
     if isinstance(error, ContextOverflowError) or status == 413 or _OVERFLOW.search(text):

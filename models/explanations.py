@@ -14,6 +14,7 @@ from indict.models.errors import (
     server_message,
     status_of,
 )
+from indict.models.pace import LONGEST_WAIT
 from indict.schema.errors import ServiceError
 from indict.schema.secrets import error_line
 
@@ -50,7 +51,7 @@ def explain(
                 f"The account at {place} has no quota left ({cause}). Add credit, or set "
                 f"{endpoint.key_variable} to another key."
             )
-        case Fault.RATE if (wait := retry_after(error)) and failed.attempts == 1:
+        case Fault.RATE if (wait := retry_after(error) or 0) > LONGEST_WAIT:
             return Rejected(
                 f"The account at {place} has no quota left for the next {wait:,.0f} s ({cause}). "
                 f"Try again then, or set {endpoint.key_variable} to another key."

@@ -4,6 +4,9 @@ import random
 from asyncio import sleep
 from time import monotonic
 
+# A server that asks for more seconds than this is not waited for.
+LONGEST_WAIT = 120.0
+
 # Each is a multiple of the first wait.
 _LONGEST_PAUSE = 32
 _WIDEST_GAP = 8

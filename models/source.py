@@ -14,7 +14,7 @@ from indict.models.clients import Clients
 from indict.models.endpoint import Endpoint, ModelConfig, find_endpoint
 from indict.models.errors import BrokenReply, Fault, classify, retry_after
 from indict.models.explanations import Failed, explain, explain_truncation
-from indict.models.pace import Pace
+from indict.models.pace import LONGEST_WAIT, Pace
 from indict.models.reply import Reply, read_reply
 from indict.models.request import Ask, Dialect, call_arguments
 from indict.models.truncation import is_same_count, padded, was_cut
@@ -25,7 +25,6 @@ __all__ = ["Ask", "ModelConfig", "ModelSource", "Receipt", "Reply"]
 
 RETRIES = 3
 FIRST_WAIT = 0.5
-LONGEST_WAIT = 120.0
 CAP_GROWTH = 4
 
 _TOO_LARGE = (Fault.CAP, Fault.OVERFLOW, Fault.ALLOWANCE)
@@ -179,6 +178,8 @@ class ModelSource:
                 raise BrokenReply(f"its reply {how}")
             except Exception as error:
                 fault, asked = classify(error), retry_after(error)
+                if fault is Fault.CAP_SPENT:
+                    return Reply("", "cut_off", is_mostly_reasoning=True)
                 # A model that the user built has its own retries, and two layers would multiply.
                 is_ours = endpoint.kind != "given" or isinstance(error, BrokenReply)
                 may_wait = is_ours and (asked or 0) <= LONGEST_WAIT

@@ -27,11 +27,14 @@ def was_cut(messages: Sequence[BaseMessage], reply: Reply) -> Literal["yes", "ma
         return "no"
     if read < 0.95 * expected:
         # The lower of two estimates, since text full of spaces or long words takes few tokens.
-        expected = min(expected, sum(1 for _ in _PIECE.finditer(text)))
+        expected = min(expected, _pieces(text))
     # Some gateways leave the cached tokens out of their count.
     if read + reply.cached_tokens < 0.7 * expected:
         return "yes"
     is_suspect = is_whole_context and (read > 4000 or read < len(text) // 4 - 1)
+    # Text as dense as a table of numbers has far more tokens than its length suggests.
+    is_half_context = _is_power_of_two(read - 2) or _is_power_of_two(read - 3)
+    is_suspect = is_suspect or (is_half_context and _pieces(text) > 1.5 * read)
     return "maybe" if is_suspect or read < 0.95 * expected else "no"
 
 
@@ -43,6 +46,10 @@ def padded(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
 
 def is_same_count(reply: Reply, to_padded: Reply) -> bool:
     return abs(to_padded.input_tokens - reply.input_tokens) < _PADDING_WORDS // 8
+
+
+def _pieces(text: str) -> int:
+    return sum(1 for _ in _PIECE.finditer(text))
 
 
 def _is_power_of_two(number: int) -> bool:

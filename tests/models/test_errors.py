@@ -38,6 +38,7 @@ def error(status, message, headers=None, **more):
         (error(529, "Overloaded"), Fault.PASSING),
         (ValueError({"code": 429, "message": "Limited upstream."}), Fault.RATE),
         (ValueError({"code": 502, "message": "A value must be given."}), Fault.PASSING),
+        (ValueError("Unexpected response type: 'Cookies must be enabled'"), Fault.PASSING),
         (ValueError("`top_k` is not supported for m."), Fault.SETTING),
     ],
     ids=lambda value: str(value)[:60],

@@ -74,6 +74,12 @@ def test_prompt_that_was_silently_cut_is_noticed_however_little_was_lost(endpoin
             ask((CODE * 2)[:size] if context == 4096 else CODE + "x, " * 200)
 
 
+def test_cut_is_noticed_in_text_whose_tokens_are_short(endpoint, asker):
+    endpoint.script(m=Raw("ok", prompt_tokens=2050))
+    with pytest.raises(Truncated):
+        asker()("1,2," * 1200)
+
+
 def test_honest_counts_are_not_taken_for_a_cut(endpoint, asker):
     ask = asker()
     for prompt, reply in [
@@ -87,11 +93,17 @@ def test_honest_counts_are_not_taken_for_a_cut(endpoint, asker):
         assert ask(prompt).text == "ok"
 
 
-@pytest.mark.parametrize("thought", [None, "<think>So far", "<think>A long thought.</think>def"])
-def test_cap_grows_while_reasoning_uses_it_up_and_stays_grown(endpoint, asker, thought):
-    endpoint.script(
-        m=lambda call: Raw(thought, "length") if call.body["max_tokens"] < 20_000 else "ok"
-    )
+@pytest.mark.parametrize(
+    "spent",
+    [
+        Raw(None, "length"),
+        Raw("<think>So far", "length"),
+        Raw("<think>A long thought.</think>def", "length"),
+        Failure(400, "Could not finish the message because max_tokens was reached."),
+    ],
+)
+def test_cap_grows_while_reasoning_uses_it_up_and_stays_grown(endpoint, asker, spent):
+    endpoint.script(m=lambda call: spent if call.body["max_tokens"] < 20_000 else "ok")
     ask = asker()
     assert [ask(most_tokens=50_000).text, ask(most_tokens=50_000).text] == ["ok", "ok"]
     assert ask().ending == "cut_off"
