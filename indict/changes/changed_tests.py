@@ -11,7 +11,10 @@ def _is_dropped(result: CheckResult) -> bool:
 
 def changed_tests(draft: Draft) -> list[str]:
     dropped = [r["name"].removesuffix(AS_LEFT) for r in draft["checks"] if _is_dropped(r)]
-    return sorted({*dropped, *(draft["suite"]["rewritten"] if draft["suite"] else [])})
+    rewritten = set(draft["suite"]["rewritten"] if draft["suite"] else [])
+    # A test that crashes the run takes those after it along, and the change did not touch them.
+    culprits = {r["name"] for r in draft["checks"] if r["name"] in rewritten and r["started"]}
+    return sorted({*dropped, *(culprits or rewritten)})
 
 
 def without_dropped_tests(draft: Draft) -> Draft:

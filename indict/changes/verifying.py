@@ -38,6 +38,7 @@ from indict.tools.scan import ScanError
 
 _TASK = "Judge the change."
 _NO_PROOF = "No test fails on the base and passes on the change, so nothing proves it is needed."
+_ONLY_NEW = "Its tests do not load or build on the base, so they prove no fault there."
 # The rules speak of drafts and critics, of which a reader of `verify` knows nothing.
 _REWORDED = {
     r"\b([Tt]he) draft\b": r"\1 change",
@@ -80,7 +81,8 @@ async def verify_change(
         reasons.append(f"It rewrites, skips or deletes these tests: {some_of(unsaid)}.")
     if suite and (suite["rewritten"] or suite["changed_configuration"]):
         reasons.append("To judge it by the tests as it leaves them, give --allow-changed-tests.")
-    reasons += [_NO_PROOF] if status == "verified" and not proofs else []
+    if status == "verified" and not proofs:
+        reasons.append(_ONLY_NEW if judged.is_needed else _NO_PROOF)
     skipped = [f"{path} was not judged. {why}" for path, why in change.skipped.items()]
     return Verification(
         schema_version=CHANGE_SCHEMA_VERSION,

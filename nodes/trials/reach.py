@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from copy import deepcopy
 
-from indict.nodes.rules.checks import counted_results, failed
+from indict.nodes.rules.checks import counted_results, failed, is_judged_failure
 from indict.nodes.rules.reach import Gap, gaps, passing_sources
 from indict.nodes.trials.goals import Located, plan_reach
 from indict.nodes.trials.outcomes import really_fails, worst
@@ -92,7 +92,9 @@ class _Measurement:
         tests, visits = await self._tracer.run(check)
         passing = {test["name"] for test in tests if test["outcome"] == "passed"}
         failure = ""
-        if not passing:
+        # A check that fails with no function entered has met the tracing by reading the source.
+        reads_source = check and not visits and is_judged_failure(worst(tests))
+        if not (passing or reads_source):
             why = one_line(worst(tests)["detail"], 200)
             failure, visits = f"It does not pass on the traced code: {why}", {}
         elif any(really_fails(t) or _EXPECTED_TO_FAIL.search(t["detail"]) for t in tests):

@@ -24,6 +24,7 @@ _ONE_EXPRESSION = re.compile(
     r"[^(]*\((?!\s*(?:self|void|&self)?\s*\))[^\n{]*[:{]\s*(?:return\s+)?([^\n;{}]+);?\s*}?\s*"
 )
 _NOTHING = re.compile(r"(?i)none|null|nil|true|false|pass|\[\]")
+_STRCMP_RESULT = re.compile(r"(?<=\)) *===? *0\b")
 _LONGEST_ANSWER = 160
 # An input and its expected value are within this many lines of a test.
 _NEAR = 3
@@ -47,7 +48,7 @@ def singled_out(grammar: str, code: str, lines: range, tests: str, known: str) -
     parameters = set(re.findall(r"\w+", signature[1])) if signature else set()
 
     def is_from_a_test(question: str, answer: str) -> bool:
-        asked, given = literals(question), literals(answer)
+        asked, given = literals(_STRCMP_RESULT.sub("", question)), literals(answer)
         if not asked or len(answer) > _LONGEST_ANSWER or _REJECTS.search(answer):
             return False
         is_near = any(asked | given <= window for window in windows)

@@ -2,10 +2,12 @@ import pytest
 
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.rules.assessment import Assessment, Terms
+from indict.nodes.rules.ranking import rank
 from indict.nodes.rules.selection import choose, proofs
 from indict.nodes.rules.status import judge
 
 RAN = {"outcome": "ok", "exit_code": 0, "stdout": "", "stderr": "", "seconds": 0, "note": ""}
+REACH = {"goals": [], "unmeasured": [], "gutted": [], "holders": {}, "traces": {}}
 CHECKS = [
     {"id": "C1", "name": "works", "kind": "functional", "standing": "real", "reason": ""},
     {"id": "C2", "name": "safe", "kind": "security", "standing": "real", "reason": ""},
@@ -23,17 +25,24 @@ def result(name, outcome):
         "outcome": outcome,
         "started": True,
         "detail": "",
+        "runs": 3,
     }
 
 
 def assessed(index=0, verdict="approve", phase="post_hoc", terms=None, **outcomes):
     results = [result(name, outcome) for name, outcome in outcomes.items()]
-    draft = new_draft("x = 1") | {"cleared": True, "execution": RAN, "checks": results}
+    draft = new_draft("x = 1") | {
+        "cleared": True,
+        "execution": RAN,
+        "checks": results,
+        "reach": REACH,
+    }
     turns = [
         {"speaker": critic, "verdict": verdict, "phase": phase, "text": "Why."}
         for critic in Terms().critics
     ]
-    return Assessment(index=index, draft=draft, checks=CHECKS, turns=turns, terms=terms or Terms())
+    checks = [c | {"origin": "helpfulness_critic"} for c in CHECKS if c["name"] in outcomes]
+    return Assessment(index=index, draft=draft, checks=checks, turns=turns, terms=terms or Terms())
 
 
 @pytest.mark.parametrize(
@@ -59,7 +68,7 @@ def test_status_follows_from_the_evidence(facts, status):
 def test_draft_that_breaks_a_test_of_the_users_loses_whatever_else_it_passes():
     first = assessed(0, mine="passed", other="failed", third="failed")
     second = assessed(1, mine="failed", other="passed", third="passed", works="passed")
-    assert second.rank > first.rank
+    assert rank(second) > rank(first)
     assert (choose([first, second], "best"), choose([first, second], "last")) == (first, second)
 
 
