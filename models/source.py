@@ -230,9 +230,10 @@ class ModelSource:
 def _lowered(failed: Failed, cap: int, ask: Ask, times_lowered: int) -> int | None:
     """The next cap to try, if the fault is one that a lower cap can cure."""
     lower = lower_cap(failed.fault, failed.error, cap)
-    if lower and times_lowered and failed.fault is not Fault.CAP:
+    is_shared = failed.fault in (Fault.OVERFLOW, Fault.ALLOWANCE, Fault.QUOTA)
+    if is_shared and times_lowered and cap > LEAST_CAP:
         # The server's numbers have misled once, and small steps could take hundreds of requests.
-        return max(min(lower, cap // 2), LEAST_CAP)
+        return max(min(lower or cap, cap // 2), LEAST_CAP)
     if lower is None and failed.fault in _TOO_LARGE and cap > ask.max_tokens:
         return ask.max_tokens
     return lower

@@ -142,6 +142,10 @@ class _Call:
                 known = overflows[endpoint.model] = KnownOverflow(size=size, remedy=error.remedy)
                 self._progress["overflows"] = overflows
                 continue
+            if known and is_too_long:
+                # A prompt this long does fit, so it was the cap that did not.
+                del overflows[endpoint.model]
+                self._progress["overflows"] = overflows
             if messages != whole:
                 remedy = known["remedy"] if known else ""
                 self._notice(

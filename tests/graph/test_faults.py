@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from indict.graph import build_graph
 from indict.schema.errors import InputError, ServiceError
-from tests.endpoint import Failure, Raw, block, critique
+from tests.endpoint import MODELS, Failure, Raw, block, critique
 from tests.stories import ALSO_RIGHT, RIGHT, TASK, TESTS, WRONG, outcomes, reasons, solve
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -160,10 +160,27 @@ def test_cap_that_the_model_does_not_allow_is_lowered_and_trims_nothing(endpoint
     assert LONG_TURN in endpoint.prompts("helpfulness")[1] and "trimmed" not in reasons(result)
 
 
+@pytest.mark.parametrize(
+    "complaint",
+    [Failure(400, "Context size exceeded."), Failure(429, "Request too large: Limit 2500.")],
+)
+def test_fault_that_a_lower_cap_cured_trims_no_later_prompt(endpoint, no_sandbox, complaint):
+    endpoint.script(
+        m=lambda call: (
+            complaint
+            if call.body["max_tokens"] > 3100
+            else critique(analysis=LONG_TURN)
+            if "response_format" in call.body
+            else block(RIGHT)
+        )
+    )
+    result = solve(settings=dict.fromkeys(MODELS, "m"))
+    assert LONG_TURN in endpoint.calls[-1].prompt and "trimmed" not in reasons(result)
+
+
 def test_review_of_a_silently_cut_prompt_is_paid_for_but_never_counted(endpoint, no_sandbox):
-    long = RIGHT + "".join(f"\n\ndef add_{n}(a):\n    return a + {n}" for n in range(450))
-    endpoint.script(actor=block(long), safety=Raw(critique(), prompt_tokens=2050))
-    result = solve()
+    endpoint.script(safety=Raw(critique(), prompt_tokens=2050))
+    result = solve(TASK + " It must be right." * 1000)
     assert (result["dialogue"], result["drafts"][0]["cleared"]) == ([], False)
     assert result["stopped"] == "outage" and "OLLAMA_CONTEXT_LENGTH" in reasons(result)
     assert result["usage"]["model_calls"] == len(endpoint.calls)
