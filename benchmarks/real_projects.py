@@ -13,6 +13,7 @@ plugins, and each of the two projects gains a configuration file that names Debi
 
 import argparse
 import io
+import json
 import re
 import shutil
 import subprocess
@@ -81,6 +82,17 @@ def _install_python(folder: Path) -> None:
 
 def _install_npm(folder: Path) -> None:
     _run(folder, "npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
+
+
+def _install_qs(folder: Path) -> None:
+    """Only what its tests require, since one of its linters installs from GitHub."""
+    manifest = folder / "package.json"
+    text, tests = manifest.read_text(), "".join(map(Path.read_text, folder.glob("test/*.js")))
+    package = json.loads(text)
+    needed = {name: v for name, v in package["devDependencies"].items() if f"'{name}'" in tests}
+    manifest.write_text(json.dumps(package | {"devDependencies": needed, "scripts": {}}))
+    _install_npm(folder)
+    manifest.write_text(text)
 
 
 def _mend_json_smart(dependencies: ElementTree.Element) -> None:
@@ -163,7 +175,7 @@ PROJECTS = {
         RealProject("jwt", "CVE-2025-30204", "golang-jwt/jwt", "v4.5.1", "v4.5.2", _install_jwt),
         RealProject("jinja-next", "CVE-2024-34064", "Jinja2", "3.1.3", "3.1.4", _install_python),
         RealProject("sqlparse", "CVE-2024-4340", "sqlparse", "0.4.4", "0.5.0", _install_python),
-        RealProject("qs", "CVE-2022-24999", "ljharb/qs", "v6.10.2", "v6.10.3", _install_npm),
+        RealProject("qs", "CVE-2022-24999", "ljharb/qs", "v6.10.2", "v6.10.3", _install_qs),
     )
 }
 

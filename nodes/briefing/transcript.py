@@ -99,10 +99,14 @@ def observations(assessment: Assessment) -> str:
     unpassed = [r for r in assessment.results if r["outcome"] != "passed" and r["detail"] != GONE]
     if is_project := assessment.terms.is_project:
         unpassed.sort(key=lambda result: result["origin"] == "user")
+    sound = {
+        r["check_id"] for r in assessment.base_results if r["outcome"] == "passed" and is_project
+    } - {None}
     for result in unpassed[: _MOST_NAMED if is_project else None]:
         title = check_title(result).replace("Your test", "The user's test")
         detail = "" if result["detail"] in details else shorten(result["detail"], 700)
-        lines.append(f"{title}: {result['outcome']}. {detail}".strip())
+        before = ", and passes on the untouched project" if result["check_id"] in sound else ""
+        lines.append(f"{title}: {result['outcome']}{before}. {detail}".strip())
         details.add(result["detail"])
     if gone := [result["name"] for result in assessment.results if result["detail"] == GONE]:
         lines.append(f"Tests that passed before no longer run: {some_of(gone)}.")
