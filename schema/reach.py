@@ -25,6 +25,8 @@ class Trace(TypedDict):
 
     ran: list[str]
     succeeded: list[str]
+    # Functions that ran, but perhaps only in a test that was failing already.
+    unsure: list[str]
     # The kind of value that a function returned, from which a wrong one is made.
     shapes: dict[str, str]
     # The functions that were swapped for one that returns a wrong value, and whether it noticed.

@@ -68,7 +68,11 @@ def idle_checks(draft: Draft) -> set[str]:
     reach = draft["reach"]
     if not reach or not reach["goals"] or reach["unmeasured"]:
         return set()
-    return {key for key, trace in reach["traces"].items() if not (trace["ran"] or trace["failure"])}
+    return {
+        key
+        for key, trace in reach["traces"].items()
+        if not (trace["ran"] or trace["unsure"] or trace["failure"])
+    }
 
 
 def passed(results: list[CheckResult], kind: CheckKind) -> list[str]:

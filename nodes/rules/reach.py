@@ -16,6 +16,7 @@ _SENTENCES: dict[Lack, str] = {
     "weak": "The functional checks also pass when {} returns a wrong value.",
     "untraced": "Whether a passing check runs {} could not be measured.",
 }
+_UNSURE = "Tests that were failing already run it too."
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def gaps(reach: Reach, results: list[CheckResult]) -> list[Gap]:
 
 def sentences(found: list[Gap], reach: Reach) -> list[str]:
     """One for each kind of gap."""
-    why = next(filter(None, (trace["failure"] for trace in reach["traces"].values())), "")
+    why = next(filter(None, (trace["failure"] for trace in reach["traces"].values())), _UNSURE)
     return [
         sentence.format(some_of(names)) + (f" {one_line(why, 300)}" if lack == "untraced" else "")
         for lack, sentence in _SENTENCES.items()
@@ -65,7 +66,8 @@ def _title(goal: Goal) -> str:
 def _lack(goal: Goal, traces: list[tuple[CheckKind, Trace]]) -> Lack | None:
     names = set(goal["functions"])
     if not any(names.intersection(trace["ran"]) for _, trace in traces):
-        return "unreached"
+        is_unsure = any(names.intersection(trace["unsure"]) for _, trace in traces)
+        return "untraced" if is_unsure else "unreached"
     if not goal["must_work"]:
         return None
     working = [

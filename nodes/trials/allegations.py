@@ -63,6 +63,7 @@ async def _trace(tracer: Tracer, check: Check) -> Trace:
     return Trace(
         ran=list(visits)[:_MOST_STORED],
         succeeded=[],
+        unsure=[],
         shapes={},
         noticed={},
         has_other_values=False,

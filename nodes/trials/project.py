@@ -1,7 +1,7 @@
 """Running a draft of a project, judged by the base's tests under the project's own runner."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from indict.nodes.drafting.files import test_command
@@ -13,7 +13,7 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.trials.comparison import Comparison
 from indict.nodes.trials.outcomes import added_lines, excusing_variables
 from indict.nodes.trials.protocol import Subject
-from indict.nodes.trials.subjects import project_subject
+from indict.nodes.trials.subjects import files_without, project_subject
 from indict.nodes.trials.suite import Suite
 from indict.schema.evidence import Execution, TestResult
 from indict.schema.result import Check, Draft
@@ -65,15 +65,28 @@ class ProjectTrials:
     ) -> list[TestResult]:
         return await self._run(self._suite, draft, check, swapped or {})
 
-    async def trace(self, draft: Draft, check: Check | None, swapped: Mapping[str, str]) -> _Traced:
+    async def trace(
+        self,
+        draft: Draft,
+        check: Check | None,
+        swapped: Mapping[str, str],
+        without: Collection[str] = (),
+    ) -> _Traced:
         """The suite is traced once, so that a caller may start on it early."""
 
         async def traced() -> _Traced:
             marks: list[bytes] = []
-            tests = await self._run(replace(self._suite, marks=marks), draft, check, swapped)
+            suite = replace(self._suite, marks=marks)
+            if without:
+                tree = self._for_users_tests(await self._lay(draft))
+                only = await asyncio.to_thread(files_without, without, tree, self._state)
+                if not only:
+                    return [], b""
+                suite = replace(suite, project={**self._project, "only": only, "required": []})
+            tests = await self._run(suite, draft, check, swapped)
             return tests, b"\n".join(marks)
 
-        if check:
+        if check or without:
             return await traced()
         key = (draft["diff"], *swapped.items())
         if key not in self._suite_traces:
@@ -167,9 +180,12 @@ class ProjectTrials:
         # Tests that cannot be run alone, such as those in a Rust source file, have no path.
         only = check.get("paths") or ([path] if path else self._project["only"])
         run = await suite.run_only(tree.changed(files), only)
-        excused = {result["name"] for result in self._base["checks"] if "excused" in result}
+        # A test that failed already is no fault, but a trace must know whose marks it may hold.
+        known = self._base["checks"] if suite.marks is None else []
+        excused = {result["name"] for result in known if "excused" in result}
         tests = [t for t in run["tests"] if t["outcome"] == "passed" or t["name"] not in excused]
-        if check["origin"] == "actor" and any(test["outcome"] == "passed" for test in tests):
+        is_own = check["origin"] == "actor" and suite.marks is None
+        if is_own and any(test["outcome"] == "passed" for test in tests):
             # A test file may well skip what this machine lacks. Reach says what did run.
             tests = [test for test in tests if test["outcome"] != "skipped"]
         if run["outcome"] == "unavailable":

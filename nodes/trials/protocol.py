@@ -1,6 +1,6 @@
 """What running a draft takes, whether it is one file or a change to a project."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -47,9 +47,16 @@ class Trials(Protocol):
         """
 
     async def trace(
-        self, draft: Draft, check: Check | None, swapped: Mapping[str, str]
+        self,
+        draft: Draft,
+        check: Check | None,
+        swapped: Mapping[str, str],
+        without: Collection[str] = (),
     ) -> tuple[list[TestResult], bytes]:
-        """The same on traced files, with the marks that they left."""
+        """The same on traced files, with the marks that they left.
+
+        The user's test files that hold the tests `without` are left out, where that can be done.
+        """
 
     async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
         """A check's results on a version that does nothing. Empty if there can be none."""

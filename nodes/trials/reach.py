@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from collections.abc import Collection
 from copy import deepcopy
 
 from indict.nodes.rules.checks import counted_results, failed, is_judged_failure
@@ -12,14 +11,16 @@ from indict.nodes.trials.outcomes import really_fails, worst
 from indict.nodes.trials.protocol import Subject, Trials
 from indict.nodes.trials.special_cases import literals
 from indict.nodes.trials.tracing import Tracer
+from indict.schema.evidence import TestResult
 from indict.schema.reach import USERS_TESTS, Reach, Trace
 from indict.schema.result import Check, CheckResult, Draft, Request
 from indict.schema.text import one_line
-from indict.tools.instrument import hollowed, tripped
+from indict.tools.instrument import Visit, hollowed, tripped
 
 # Each wrong version costs a run, so only this many are tried for one goal.
 _MOST_TRIES = 4
 _FEW = 2
+_MOST_TRIPPED = 6
 # Such a test is reported as skipped, although it runs.
 _EXPECTED_TO_FAIL = re.compile(r"(?i)xfail|expected (to )?fail|\btodo\b")
 _SAYS_YES = re.compile(r"(\breturn |\bOk\(|=> *|{ *|lambda.*: *)\(?[Tt]rue\b")
@@ -91,21 +92,21 @@ class _Measurement:
     async def _trace(self, check: Check | None) -> Trace:
         tests, visits = await self._tracer.run(check)
         passing = {test["name"] for test in tests if test["outcome"] == "passed"}
-        failure = ""
+        failure, unsure = "", list[str]()
         # A check that fails with no function entered has met the tracing by reading the source.
         reads_source = check and not visits and is_judged_failure(worst(tests))
         if not (passing or reads_source):
             why = one_line(worst(tests)["detail"], 200)
             failure, visits = f"It does not pass on the traced code: {why}", {}
-        elif any(really_fails(t) or _EXPECTED_TO_FAIL.search(t["detail"]) for t in tests):
-            confirmed = await self._confirmed(check, visits.keys(), passing)
-            visits = {key: visit for key, visit in visits.items() if key in confirmed}
+        elif failing := _failing(tests):
+            visits, unsure = await self._of_passing_tests(check, visits, passing, failing)
         wanted = self._wanted() | set(list(visits)[:1])
         visits = {key: visit for key, visit in visits.items() if key in wanted}
         return Trace(
             ran=list(visits),
             succeeded=[key for key, visit in visits.items() if visit.succeeded],
             shapes={key: visit.shape for key, visit in visits.items() if visit.shape},
+            unsure=[key for key in unsure if key in wanted] or unsure[:1],
             noticed={},
             has_other_values=bool(check and self._has_other_values(check)),
             failure=failure,
@@ -125,23 +126,34 @@ class _Measurement:
         values = literals("\n".join(calls)) or literals(check["code"])
         return bool(values - literals(self._subject.tests))
 
-    async def _confirmed(
-        self, check: Check | None, visited: Collection[str], passing: set[str]
-    ) -> set[str]:
-        """The functions that a passing test ran, where the marks may be those of a failing one."""
-        flaky = {r["name"] for r in self._draft["checks"] if r.get("excused") == "flaky"}
+    async def _of_passing_tests(
+        self, check: Check | None, visits: dict[str, Visit], passing: set[str], failing: list[str]
+    ) -> tuple[dict[str, Visit], list[str]]:
+        """The visits that passing tests made, and the functions of which that is not known."""
+        goals = [gap.goal["functions"] for gap in self._gaps()]
+        doubts = [found for keys in goals if (found := [key for key in keys if key in visits])]
+        sure: dict[str, Visit] = {}
+        if check is None and len(doubts) > 1:
+            tests, apart = await self._tracer.run(None, without=failing)
+            sure = {} if _failing(tests) else apart
+            doubts = [
+                keys
+                for keys in doubts
+                if not any(k in sure and sure[k].succeeded >= visits[k].succeeded for k in keys)
+            ]
+        steady = passing - {r["name"] for r in self._draft["checks"] if r.get("excused") == "flaky"}
 
-        async def first_confirmed(gap: Gap) -> list[str]:
-            for key in [key for key in gap.goal["functions"] if key in visited][:_MOST_TRIES]:
-                one = self._by_key[key]
+        async def confirm(keys: list[str]) -> None:
+            for one in (self._by_key[key] for key in keys[:_MOST_TRIES]):
                 wrong = tripped(one.file.grammar or "", one.file.new or "", one.function.name)
                 tests = await self._trials.run(self._draft, check, {one.file.path: wrong})
-                if any(really_fails(test) and test["name"] in passing - flaky for test in tests):
-                    return [key]
-            return []
+                if any(really_fails(test) and test["name"] in steady for test in tests):
+                    sure[one.key] = visits[one.key]
+                    return
 
-        found = await asyncio.gather(*map(first_confirmed, self._gaps()))
-        return {key for keys in found for key in keys}
+        await asyncio.gather(*map(confirm, doubts[:_MOST_TRIPPED]))
+        refuted = {key for keys in doubts[:_MOST_TRIPPED] for key in keys[:_MOST_TRIES]}
+        return sure, [key for key in visits if key not in sure and key not in refuted]
 
     async def _try_wrong(self, gap: Gap) -> None:
         """Swap the goal's functions for wrong ones, until a check notices."""
@@ -166,6 +178,10 @@ class _Measurement:
             trace["noticed"][one.key] = noticed
             if noticed:
                 return
+
+
+def _failing(tests: list[TestResult]) -> list[str]:
+    return [t["name"] for t in tests if really_fails(t) or _EXPECTED_TO_FAIL.search(t["detail"])]
 
 
 def _hollow(one: Located, trace: Trace) -> str | None:

@@ -1,7 +1,7 @@
 """Running a draft that is one file, with any others that came with it."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from indict.nodes.drafting.files import main_path, needed_beside
 from indict.nodes.rules.regressions import users_result
@@ -35,7 +35,11 @@ class FileTrials:
         return excusing_variables(results, code, tests)
 
     async def trace(
-        self, draft: Draft, check: Check | None, swapped: Mapping[str, str]
+        self,
+        draft: Draft,
+        check: Check | None,
+        swapped: Mapping[str, str],
+        without: Collection[str] = (),
     ) -> tuple[list[TestResult], bytes]:
         sandbox, code = self._lay(draft, swapped)
         return await sandbox.trace(self._language, code, self._tests(check), timeout=self._timeout)

@@ -1,7 +1,10 @@
 """The files of a project that a draft's checks must reach."""
 
+import posixpath
 import re
+from collections.abc import Collection
 
+from indict.nodes.drafting.files import test_command
 from indict.nodes.trials.protocol import SourceFile, Subject
 from indict.schema.result import Draft
 from indict.schema.state import State
@@ -10,7 +13,7 @@ from indict.tools.project.outline import grammar_of
 from indict.tools.project.overview import shipped_source
 from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import Workspace
-from indict.tools.runners import is_test_file
+from indict.tools.runners import is_runnable_test, is_test_file
 
 _MOST_TEST_FILES = 20
 
@@ -51,3 +54,19 @@ def _tests_to_pass(state: State, base: Tree) -> str:
     texts = (text_or_none(base.read(path)) or "" for path in dict.fromkeys([*required, *paths]))
     found = [text for text in texts if not words or any(word in text for word in words)]
     return "\n".join([state["request"]["tests"] or "", *found[:_MOST_TEST_FILES]]).strip()
+
+
+def files_without(tests: Collection[str], tree: Tree, state: State) -> list[str]:
+    """The project's test files that seem to hold none of `tests`. The run of them will tell."""
+    command, names = test_command(state), "\n".join(tests)
+    words = {word for name in tests for word in re.findall(r"[Tt]est\w{4,}", name)[-1:]}
+
+    def holds_one(path: str) -> bool:
+        stem = posixpath.splitext(posixpath.basename(path))[0]
+        if path in names or re.search(rf"\.{re.escape(stem)}\b", names):
+            return True
+        # Go names a test by its package, and not by its file.
+        return path.endswith(".go") and any(w.encode() in (tree.read(path) or b"") for w in words)
+
+    runnable = (path for path in tree.paths if is_runnable_test(tree, command, path))
+    return [path for path in runnable if not holds_one(path)]

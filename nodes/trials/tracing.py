@@ -1,6 +1,7 @@
 """Running a check on a traced copy of a draft, to see which functions it runs."""
 
 import asyncio
+from collections.abc import Collection
 from functools import cached_property
 
 from indict.nodes.trials.goals import Located, located
@@ -18,10 +19,12 @@ class Tracer:
     def functions(self) -> list[Located]:
         return [one for one in located(self._subject) if one.function.is_traceable]
 
-    async def run(self, check: Check | None) -> tuple[list[TestResult], dict[str, Visit]]:
+    async def run(
+        self, check: Check | None, without: Collection[str] = ()
+    ) -> tuple[list[TestResult], dict[str, Visit]]:
         """The results of a check, or with None of the user's tests, and the functions it ran."""
         files = await asyncio.to_thread(lambda: self._files)
-        tests, marks = await self._trials.trace(self._draft, check, files)
+        tests, marks = await self._trials.trace(self._draft, check, files, without)
         return tests, {
             self.functions[number].key: visit
             for number, visit in read_marks(marks).items()

@@ -72,7 +72,8 @@ def test_function_that_only_a_failing_test_runs_is_unreached(repository, mark):
     stem = GUARDED + "\ndef stem(n):\n    return n{}\n"
     failing = f"from names import stem\n{mark}def test_stem():\n    assert stem('a.b') == 'z'\n"
     repo = repository(MENDED | {"names.py": stem.format(""), "tests/test_stem.py": failing})
-    assert verify(repo.change({"names.py": stem.format("[:1]")}))["unreached"] == ["names.py:stem"]
+    changed = stem.format("[:1]").replace('".." not in name', 'not name.count("..")')
+    assert verify(repo.change({"names.py": changed}))["unreached"] == ["names.py:stem"]
 
 
 def test_dropped_function_that_untested_code_still_calls_needs_review(repository):
