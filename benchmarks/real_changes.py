@@ -4,7 +4,7 @@
 
 FOLDER is as for benchmarks.real_projects, which this sets up first. A fix is the whole change from
 the flawed release to the next, and must have a proof. Reversed, it must be `needs_review`. The name
-`commits` stands for 30 consecutive commits of Express, each judged against its parent, and timed
+`commits` stands for 30 consecutive commits of qs, each judged against its parent, and timed
 against a bare run of its suite. The target is under 4 times that run plus 5 s.
 """
 
@@ -23,7 +23,6 @@ from benchmarks.real_projects import PROJECTS, set_up
 # qs's own `npm test` also lints, and audits its dependencies over the network.
 COMMANDS = {"qs": "npx tape 'test/**/*.js'"}
 COMMITS = 30
-LAST_COMMIT = "4.18.0"
 
 
 def git(folder: Path, *arguments: str | Path) -> str:
@@ -66,21 +65,22 @@ def pair(name: str, folder: Path, mirror: Path | None, save: Path | None) -> boo
 
 
 def commits(folder: Path, mirror: Path | None, save: Path | None) -> bool:
-    project = PROJECTS["express"]
-    installed, _ = set_up(project, folder, mirror)
+    project = PROJECTS["qs"]
+    _, installed = set_up(project, folder, mirror)
     clone = folder.resolve() / "commits"
     if not clone.exists():
         source = f"https://github.com/{project.source}.git"
         origin = mirror.resolve() / project.source.replace("/", "+") / "repo" if mirror else source
         git(folder, "clone", "--quiet", origin, clone)
         shutil.copytree(installed / "node_modules", clone / "node_modules", symlinks=True)
-    history = git(clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", LAST_COMMIT)
+    history = git(clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", project.fixed)
+    command = COMMANDS[project.name]
     statuses, slowest = Counter[str](), 0.0
     for commit in reversed(history.split()):
         git(clone, "checkout", "--quiet", commit)
-        result, seconds = verify(clone, "HEAD^")
+        result, seconds = verify(clone, "HEAD^", command)
         started = time.monotonic()
-        subprocess.run(["npm", "test"], cwd=clone, capture_output=True)
+        subprocess.run(["sh", "-c", command], cwd=clone, capture_output=True)
         bare = time.monotonic() - started
         statuses[result["status"]] += 1
         slowest = max(slowest, seconds / (4 * bare + 5))
