@@ -54,14 +54,15 @@ def pair(name: str, folder: Path, mirror: Path | None, save: Path | None) -> boo
     before, after = set_up(PROJECTS[name], folder, mirror)
     fix, seconds = verify(after, commit_of(before, after), COMMANDS.get(name))
     undone, _ = verify(before, commit_of(after, before), COMMANDS.get(name))
-    proofs = len(fix["proofs"])
+    only_new = sum("is_only_new" in proof for proof in fix["proofs"])
+    proofs = f"{len(fix['proofs']) - only_new} + {only_new}"
     print(
         f"| {name} | {fix['status']} | {proofs} | {seconds:.0f} s | {undone['status']} |",
         flush=True,
     )
     if save:
         (save / f"{name}.json").write_text(json.dumps({"fix": fix, "reversed": undone}, indent=2))
-    return bool(proofs) and undone["status"] == "needs_review"
+    return bool(fix["proofs"]) and undone["status"] == "needs_review"
 
 
 def commits(folder: Path, mirror: Path | None, save: Path | None) -> bool:
@@ -101,7 +102,7 @@ def main() -> int:
     parser.add_argument("--save", type=Path, help="a folder for each result")
     options = parser.parse_intermixed_args()
     where = (options.folder, options.mirror, options.save)
-    print("| Pair | The fix | Proofs | Time | Reversed |\n|---|---|---|---|---|")
+    print("| Pair | The fix | Proofs + only new | Time | Reversed |\n|---|---|---|---|---|")
     names = options.names or [*PROJECTS, "commits"]
     held = [commits(*where) if name == "commits" else pair(name, *where) for name in names]
     return int(not all(held))

@@ -80,6 +80,8 @@ class CheckResult(TypedDict):
     runs: NotRequired[int]
     # For a draft's own test file: the tests in it that began and failed.
     failing: NotRequired[list[str]]
+    # And, if it passes, its tests.
+    passing: NotRequired[list[str]]
     # Why a project's test does not count: it did not pass on the base either, or it is flaky there.
     excused: NotRequired[Literal["already", "flaky"]]
 
@@ -137,6 +139,8 @@ class Proof(TypedDict):
     check: str
     failed_on: int
     passed_on: int
+    # Set by `verify` for a new test that fails on the base only by not loading or building.
+    is_only_new: NotRequired[bool]
 
 
 class Spend(TypedDict):

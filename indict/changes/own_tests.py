@@ -9,7 +9,7 @@ from indict.tools.project.workspace import Workspace
 from indict.tools.runners import is_runnable_test, is_test_file, judged_changes
 from indict.tools.runners.commands import runner_for_file
 
-# Each file that is run apart costs two runs.
+# Each file that is run apart costs a run or more.
 _MOST_APART = 12
 
 
@@ -34,15 +34,10 @@ def own_tests(state: State, workspace: Workspace) -> list[Check]:
     return numbered([_check([])] if needs_suite and command["command"] else checks)
 
 
-def tests_to_run_apart(state: State) -> list[Check]:
-    """A check for each file, where one that does not load on the base may have stopped the rest."""
-    unstarted = {
-        result["check_id"]
-        for result in state["drafts"][0]["checks"]
-        if result["outcome"] == "failed" and not result["started"]
-    }
-    batches = (check.get("paths", []) for check in state["checks"] if check["id"] in unstarted)
-    return [_check([path]) for paths in batches if len(paths) > 1 for path in paths][:_MOST_APART]
+def each_file_of(check: Check) -> list[Check]:
+    """The same check, once for each of its files."""
+    paths = check.get("paths", [])[:_MOST_APART]
+    return [{**_check([path]), "id": check["id"]} for path in paths]
 
 
 def _check(paths: list[str]) -> Check:

@@ -9,17 +9,15 @@ from typing import cast
 
 from indict.changes.changed_tests import changed_tests, regressions, without_dropped_tests
 from indict.changes.opening import Opened, Target, announce_change, open_run, with_change
-from indict.changes.own_tests import own_tests, tests_to_run_apart
+from indict.changes.own_tests import own_tests
+from indict.changes.proofs import find_proofs
 from indict.nodes.drafting.lost_names import still_used
 from indict.nodes.drafting.placeholders import placeholders
 from indict.nodes.executor import executor
 from indict.nodes.intake import first_state
-from indict.nodes.rules.assessment import Assessment
-from indict.nodes.rules.checks import numbered
 from indict.nodes.rules.reach import unreached
 from indict.nodes.rules.reading import assess_all, outstanding
 from indict.nodes.rules.regressions import broken
-from indict.nodes.rules.selection import is_repeated, turnarounds
 from indict.nodes.rules.status import judge
 from indict.nodes.runtime.events import Listener, listening
 from indict.nodes.runtime.services import Services
@@ -29,7 +27,7 @@ from indict.nodes.trials.reach import trace_early
 from indict.nodes.trials.repeats import run_users_tests
 from indict.nodes.trials.weighing import weigh
 from indict.schema.change import CHANGE_SCHEMA_VERSION, Verification
-from indict.schema.result import Check, Draft, Proof
+from indict.schema.result import Draft
 from indict.schema.settings import Plan, chosen_settings
 from indict.schema.state import State
 from indict.schema.text import some_of
@@ -38,7 +36,7 @@ from indict.tools.scan import ScanError
 
 _TASK = "Judge the change."
 _NO_PROOF = "No test fails on the base and passes on the change, so nothing proves it is needed."
-_ONLY_NEW = "Its tests do not load or build on the base, so they prove no fault there."
+_ONLY_NEW = "Its new tests do not load or build on the base, so they show no fault in the base."
 # The rules speak of drafts and critics, of which a reader of `verify` knows nothing.
 _REWORDED = {
     r"\b([Tt]he) draft\b": r"\1 change",
@@ -75,14 +73,16 @@ async def verify_change(
     base, judged = assess_all(state)
     judged = replace(judged, terms=replace(judged.terms, critics=(), needs_approval=False))
     status, reasons = judge(judged)
-    proofs = _proofs(base, judged)
+    proofs = await find_proofs(base, judged, trials_for(state, opened.services))
     suite = judged.draft["suite"]
     if unsaid := [name for name in changed if not (suite and name in suite["rewritten"])]:
         reasons.append(f"It rewrites, skips or deletes these tests: {some_of(unsaid)}.")
     if suite and (suite["rewritten"] or suite["changed_configuration"]):
         reasons.append("To judge it by the tests as it leaves them, give --allow-changed-tests.")
-    if status == "verified" and not proofs:
-        reasons.append(_ONLY_NEW if judged.is_needed else _NO_PROOF)
+    if proofs and all("is_only_new" in proof for proof in proofs):
+        reasons.append(_ONLY_NEW)
+    elif status == "verified" and not proofs:
+        reasons.append(_NO_PROOF)
     skipped = [f"{path} was not judged. {why}" for path, why in change.skipped.items()]
     return Verification(
         schema_version=CHANGE_SCHEMA_VERSION,
@@ -152,10 +152,6 @@ async def _run(state: State, opened: Opened, allow: bool) -> tuple[State, list[s
             ran = await run_users_tests(draft, trials)
         state = trials.settled({**state, "drafts": [base, without_dropped_tests(ran)]})
         state = cast(State, state | await executor(state, services, trials))
-    if files := tests_to_run_apart(state):
-        state = _with_checks(state, files)
-        trials = trials_for(state, services)
-        state = cast(State, state | await executor(state, services, trials))
     # With no tests of its own, the change has left the executor nothing to do.
     return await weigh(state, 1, trials), changed
 
@@ -174,22 +170,6 @@ async def _run_suite(state: State, trials: Trials) -> Draft:
     finally:
         tracing.cancel()
         await asyncio.wait([tracing])
-
-
-def _with_checks(state: State, more: list[Check]) -> State:
-    checks, (base, draft) = numbered([*state["checks"], *more]), state["drafts"]
-    drafts: list[Draft] = [base, {**draft, "own_checks": [check["id"] for check in checks]}]
-    return {**state, "checks": checks, "drafts": drafts}
-
-
-def _proofs(base: Assessment, change: Assessment) -> list[Proof]:
-    names = [
-        name
-        for _, before, after in turnarounds(change, [base, change])
-        if is_repeated(before, change) and is_repeated(after, change)
-        for name in before.get("failing", [before["name"]])
-    ]
-    return [Proof(check=name, failed_on=0, passed_on=1) for name in dict.fromkeys(names)]
 
 
 def _reworded(reason: str) -> str:

@@ -23,7 +23,7 @@ from indict.tools.project.overview import shipped_source
 from indict.tools.project.stubs import stubbed
 from indict.tools.project.tree import Changes, Tree
 from indict.tools.project.workspace import Workspace
-from indict.tools.runners import is_test_file, judged_changes, place_check
+from indict.tools.runners import is_runnable_test, is_test_file, judged_changes, place_check
 from indict.tools.runners.inline_tests import with_base_rust_tests
 
 _Traced = tuple[list[TestResult], bytes]
@@ -175,6 +175,15 @@ class ProjectTrials:
             owner = next(d for d in owners if d["edits"] and check["id"] in d["own_checks"])
             laid = await self._lay(owner)
             files = _tests_of(laid, tree)
+            if paths := check.get("paths"):
+                # Where tests are built together, another that does not build would stop these.
+                command = test_command(self._state)
+                others = {
+                    p
+                    for p in files
+                    if p not in paths and is_runnable_test(laid.written, command, p)
+                }
+                files = {path: data for path, data in files.items() if path not in others}
         else:
             files = {path: f"{check['code']}\n".encode(errors="replace")}
         # Tests that cannot be run alone, such as those in a Rust source file, have no path.

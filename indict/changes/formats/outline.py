@@ -150,8 +150,12 @@ def outline_verification(verification: Verification) -> Outline:
         Section("Differences in behaviour", differences),
         Section(
             "Proofs: tests that fail on the base and pass on the change",
-            _named(proof["check"] for proof in verification["proofs"]),
+            _named(p["check"] for p in verification["proofs"] if "is_only_new" not in p),
             "good" if tone == "good" else "none",
+        ),
+        Section(
+            "New tests that pass, and do not load or build on the base",
+            _named(p["check"] for p in verification["proofs"] if "is_only_new" in p),
         ),
     ]
     command = verification["test_command"]

@@ -68,6 +68,7 @@ def verification_sarif(verification: Verification) -> dict[str, Any]:
     notes += [
         _note("note", f"Proof: {proof['check']} fails on the base and passes on the change.")
         for proof in verification["proofs"]
+        if "is_only_new" not in proof
     ]
     facts = {"status": status, "base": verification["base"]}
     return _log(list(_objections(verification)), verification["prefix"], notes, decided, facts)
