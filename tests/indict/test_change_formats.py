@@ -145,7 +145,6 @@ def verification(**changes):
                 "message": "A shell runs it.",
             }
         ],
-        "prefix": "",
         "differences": [{"probe": "names", "input": "b'a'", "before": "1", "after": "2"}],
         "seconds": 2.0,
     } | changes
