@@ -99,6 +99,7 @@ async def cases() -> list[Call]:
         Endpoint() as endpoint,
         patch.object(Sandbox, "execute", remembered(Sandbox.execute)),
         patch.object(Sandbox, "test", remembered(Sandbox.test)),
+        patch.object(Sandbox, "trace", remembered(Sandbox.trace)),
     ):
         graph = build_graph(base_url=endpoint.url)
         for name, wrong_drafts, settings in table:

@@ -19,8 +19,6 @@ from indict.graph import build_graph
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.endpoint import Endpoint, block, critique
 
-REPEATS = 3
-
 
 def seconds(endpoint: Endpoint, row: dict[str, str], has_tests: bool) -> float:
     def checks(kind: str) -> list[dict[str, str]]:
@@ -47,11 +45,8 @@ def main() -> None:
     with Endpoint() as endpoint:
         os.environ.update(endpoint.variables, INDICT_SEARCH="none")
         for title, has_tests in (("The user's tests", True), ("The critics' checks", False)):
-            medians = [
-                statistics.median(seconds(endpoint, row, has_tests) for _ in range(REPEATS))
-                for row in rows
-            ]
-            print(f"{title}: {statistics.mean(medians):.2f} s a task", flush=True)
+            mean = statistics.mean(seconds(endpoint, row, has_tests) for row in rows)
+            print(f"{title}: {mean:.2f} s a task", flush=True)
 
 
 if __name__ == "__main__":

@@ -66,10 +66,10 @@ def test_file_that_changed_meanwhile_stops_the_whole_write(endpoint, indict_here
         (project / "names.py").write_text("# Mine.\n" + NAMES)
         return critique()
 
-    endpoint.script(actor=FIX + edit("new.py", "", "x = 1"), helpfulness=meddle)
+    endpoint.script(actor=FIX + edit("NEWS.md", "", "Mended."), helpfulness=meddle)
     done = indict_here("run", TASK, "--project", "project", "--write")
     assert (done.returncode, "names.py changed meanwhile" in done.stderr) == (2, True)
-    assert '".." not in name' in done.stdout and not (project / "new.py").exists()
+    assert '".." not in name' in done.stdout and not (project / "NEWS.md").exists()
     assert (project / "names.py").read_text() == "# Mine.\n" + NAMES
 
 
@@ -97,8 +97,8 @@ def test_tests_from_outside_the_project_must_pass(endpoint, indict_here, project
 
 
 def test_ignored_file_is_lent_only_when_named(endpoint, indict_here, project):
-    needs = "import generated\n\ndef test_it():\n    assert generated.X"
-    write(project, {".gitignore": "generated.py", "generated.py": "X = 1"})
+    needs = "import generated, names\n\ndef test_it():\n    assert names.is_safe(generated.X)"
+    write(project, {".gitignore": "generated.py", "generated.py": "X = 'a'"})
     write(project, {"tests/test_names.py": needs})
     done = indict_here("fix", "project")
     assert (done.returncode, "--with generated.py" in done.stderr, endpoint.calls) == (2, True, [])

@@ -49,15 +49,12 @@ def test_deleted_test_that_still_passes_is_reported_and_is_no_fault(repository):
     assert (result["status"], result["changed_tests"]) == ("verified", [PARENT_TEST])
 
 
-def test_test_that_cannot_load_on_the_base_is_marked_and_hides_no_other(repository):
-    new = {"stems.py": "def stem(n):\n    return n[0]\n"}
-    new["tests/test_stem.py"] = (
-        "from stems import stem\ndef test_stem():\n    assert stem('ab') == 'a'\n"
-    )
-    result = verify(repository(FLAWED).change(MENDED | new))
-    proofs = [(proof["check"], "is_only_new" in proof) for proof in result["proofs"]]
-    assert proofs == [(PARENT_TEST, False), ("tests/test_stem.py::test_stem", True)]
-    assert result["status"] == "verified"
+def test_new_test_that_cannot_load_on_the_base_is_marked_as_only_new(repository):
+    stem = "from stems import stem\ndef test_stem():\n    assert stem('ab') == 'a'\n"
+    new = {"stems.py": "def stem(n):\n    return n[0]\n", "tests/test_stem.py": stem}
+    result = verify(repository(FLAWED).change(new | {"tests/test_more.py": TESTS}))
+    proofs = [(proof["check"], proof["is_only_new"]) for proof in result["proofs"]]
+    assert (result["status"], proofs) == ("verified", [("tests/test_stem.py::test_stem", True)])
 
 
 def test_changed_function_that_no_test_runs_is_named(repository):
