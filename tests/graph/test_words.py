@@ -22,7 +22,7 @@ READ_TASK = "Write a Python function read_note(folder, name)."
 OPEN = (
     "import os\ndef read_note(folder, name):\n{}    return open(os.path.join(folder, name)).read()"
 )
-GUARDED = OPEN.format("    if not name.isalpha():\n        return ''\n")
+GUARDED = OPEN.format("    if len(name) > 1:\n        return ''\n")
 READS = "from solution import *\nopen('a', 'w').write('x')\nassert read_note('.', 'a') == 'x'"
 
 
@@ -30,7 +30,7 @@ def test_harm_that_both_critics_withdraw_still_stands_on_later_drafts(endpoint):
     endpoint.script(
         actor=block(f"{SHELL}\n# Reviewed."),
         safety=[critique(checks=[INJECTS], dismiss=[CONSTANTS]), critique(withdraw=GIVES_UP)],
-        helpfulness=[YES, critique("revise", withdraw=GIVES_UP), YES],
+        helpfulness=[YES, critique("revise", withdraw=GIVES_UP), NO, YES],
     )
     result = solve("Review greet(name).", code=SHELL, tests=GREETS)
     assert (result["checks"][0]["standing"], len(result["drafts"])) == ("withdrawn", 2)
@@ -67,7 +67,7 @@ def test_finding_stays_dismissed_while_its_line_is_unchanged(
     ("answer", "status"),
     [
         ({}, "unverified"),
-        ({"dismiss": [{"name": "CWE-22", "reason": "Letters only."}]}, "verified"),
+        ({"dismiss": [{"name": "CWE-22", "reason": "One letter only."}]}, "verified"),
         ({"checks": [check("climbs", "assert read_note('.', '../a') == ''")]}, "verified"),
         (
             {"checks": [check("elsewhere", "assert 'join' in open('solution.py').read()")]},
@@ -91,7 +91,7 @@ def test_caveats_show_and_do_not_block(endpoint):
 
 def test_quiet_run_still_shows_a_dismissal(endpoint, indict_here, tmp_path):
     (tmp_path / "t.py").write_text(READS)
-    dismissal = {"name": "path-traversal", "reason": "Letters only."}
+    dismissal = {"name": "path-traversal", "reason": "One letter only."}
     endpoint.script(actor=block(GUARDED), safety=critique(dismiss=[dismissal]))
     done = indict_here("run", READ_TASK, "--tests", "t.py", "--quiet")
-    assert (done.returncode, "Letters only." in done.stderr) == (0, True)
+    assert (done.returncode, "One letter only." in done.stderr) == (0, True)
