@@ -31,7 +31,7 @@ from tests.endpoint import MODELS, Call, Endpoint, block, critique
 TASK = ("Write a Python function total(prices) that adds up the prices of an order. " * 7)[:500]
 TESTS = "from solution import total\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
 SENTENCE = "the function adds each price once and keeps its stated signature intact"
-REPEATS = 15
+REPEATS = 3
 
 
 def draft(number: int, is_right: bool) -> str:
