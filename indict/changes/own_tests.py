@@ -1,7 +1,7 @@
 """The tests that a change brings. They run on the base too, where a failure is a proof."""
 
+from indict.nodes.drafting.files import test_command
 from indict.nodes.rules.checks import numbered
-from indict.schema.project import TestCommand
 from indict.schema.result import Check
 from indict.schema.state import State
 from indict.schema.text import some_of
@@ -15,8 +15,7 @@ _MOST_APART = 12
 
 def own_tests(state: State, workspace: Workspace) -> list[Check]:
     """One check for the test files of each runner, since a run is slow to start."""
-    project = state["background"]["project"]
-    command = (project and project["command"]) or TestCommand(command="", runner="")
+    command = test_command(state)
     tree = workspace.base.changed(workspace.proposed)
     by_runner: dict[str, list[str]] = {}
     for path in workspace.proposed:

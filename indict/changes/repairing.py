@@ -5,6 +5,7 @@ from typing import cast
 
 from indict.changes.opening import Target, open_run
 from indict.changes.spending import Budget
+from indict.nodes.drafting.files import test_command
 from indict.nodes.rules.checks import numbered, unused_name
 from indict.nodes.runtime.services import Services
 from indict.schema.change import Flaw, Repair
@@ -36,8 +37,7 @@ async def repair(
     opened.start.checks.extend(_checks(flaws))
     states: list[State] = []
     await budget.run(opened.start, opened.services, states)
-    result, project = cast(Result, states[-1]), opened.start.background["project"]
-    command = (project and project["command"]) or TestCommand(command="", runner="")
+    result, command = cast(Result, states[-1]), test_command(states[-1])
     changes = await asyncio.to_thread(_changes, result, working, command)
     reasons = result["reasons"]
     if write and changes and result["status"] == "verified":
