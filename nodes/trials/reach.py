@@ -172,6 +172,8 @@ class _Measurement:
             wrong = await asyncio.to_thread(_hollow, one, trace)
             swapped = {one.file.path: wrong} if wrong else None
             tests = await self._trials.run(self._draft, check, swapped) if swapped else []
+            if any(test["outcome"] == "unavailable" for test in tests):
+                continue  # A sandbox that failed has not shown the check to be strong.
             # Where no wrong value can be tried, the check's failure on a stub has to do.
             could_try = tests and all(test["started"] for test in tests)
             noticed = any(map(really_fails, tests)) if could_try else check["kind"] != "security"

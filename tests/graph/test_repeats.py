@@ -2,9 +2,10 @@
 
 import pytest
 
+from indict.tools.instrument.shapes import NUMBER
 from indict.tools.sandbox import Sandbox
 from tests.endpoint import block, critique
-from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TESTS, reasons, solve
+from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TESTS, check, reasons, solve
 
 
 @pytest.fixture
@@ -30,6 +31,20 @@ def test_check_that_failed_by_chance_proves_nothing(endpoint, fails_once):
     result = solve()
     assert (result["status"], result["proofs"]) == ("unverified", [])
     assert "passed in some runs and failed in others" in reasons(result)
+
+
+def test_sandbox_that_fails_on_the_wrong_version_makes_no_check_strong(
+    endpoint, run_once, monkeypatch
+):
+    real = Sandbox.test
+
+    async def test(self, language, code, tests, **options):
+        lost = [{"name": "tests", "outcome": "unavailable", "started": False, "detail": "It died."}]
+        return lost if NUMBER in code else await real(self, language, code, tests, **options)
+
+    monkeypatch.setattr(Sandbox, "test", test)
+    endpoint.script(helpfulness=critique(checks=[check("weak", "assert add(1, 2) is not None")]))
+    assert solve()["status"] == "unverified"
 
 
 def test_users_test_that_failed_by_chance_proves_nothing(endpoint, fails_once):
