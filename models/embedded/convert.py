@@ -1,8 +1,9 @@
-"""Safetensors to GGUF, for plain Llama-architecture models, without torch."""
+"""Safetensors to GGUF, for models with Llama's tensors, without torch."""
 
 import json
 import logging
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from indict.models.embedded.architectures import ARCHITECTURES
 from indict.models.embedded.disk import require_room
 from indict.schema.errors import InputError
 
@@ -27,18 +29,20 @@ _VOCABULARY_BYTES = 20_000_000
 def convert(repo: str, source: Path, target: Path, quant: str) -> None:
     """Write `target` whole or not at all. The caller holds the lock on it."""
     partial = target.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
     # The package warns of each special token that it has no field for.
     logging.getLogger("gguf").setLevel(logging.ERROR)
     try:
         config = _read_config(repo, source)
-        writer.add_name(repo)
-        writer.add_file_type(_QUANTS[quant][1])
-        writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
-        _add_shape(writer, config)
-        _add_vocabulary(writer, source, config["vocab_size"])
-        _write_tensors(writer, _map_tensors(source, config), config, quant, target)
-        writer.close()
+        architecture = ARCHITECTURES[config["model_type"]]
+        with closing(gguf.GGUFWriter(partial, architecture.gguf_name)) as writer:
+            writer.add_name(repo)
+            writer.add_file_type(_QUANTS[quant][1])
+            writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+            _add_shape(writer, config)
+            for key, name in architecture.numbers.items():
+                writer.add_float32(f"{architecture.gguf_name}.{key}", config[name])
+            _add_vocabulary(writer, source, config["vocab_size"])
+            _write_tensors(writer, _map_tensors(source, config), config, quant, target)
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(target)
@@ -47,7 +51,6 @@ def convert(repo: str, source: Path, target: Path, quant: str) -> None:
     except (ValueError, LookupError, TypeError, gguf.QuantError) as error:
         raise _cannot_convert(repo, f"its files are not as expected ({error!r:.100})") from None
     finally:
-        writer.close()
         partial.unlink(missing_ok=True)
 
 
@@ -57,8 +60,9 @@ def _cannot_convert(repo: str, why: str) -> InputError:
 
 def _read_config(repo: str, source: Path) -> dict[str, Any]:
     config: dict[str, Any] = json.loads((source / "config.json").read_bytes())
-    if config.get("model_type") != "llama":
-        raise _cannot_convert(repo, f"its architecture is {config.get('model_type')!r}, not Llama")
+    if (kind := config.get("model_type")) not in ARCHITECTURES:
+        known = " or ".join(name.capitalize() for name in ARCHITECTURES)
+        raise _cannot_convert(repo, f"its architecture is {kind!r}, not {known}")
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise _cannot_convert(repo, "it uses RoPE scaling")

@@ -108,7 +108,8 @@ def test_racing_starts_convert_once(hub, capfd):
         ("a/b:q2_k", {"m-q8_0.gguf": b"x"}, "no q2_k file.*m-q8_0.gguf"),
         ("a/b", {"README.md": b"x"}, "neither a GGUF"),
         ("a/b:q2_k", tiny_llama(), "converts only to"),
-        ("a/b", tiny_llama(model_type="gpt2"), "not Llama"),
+        ("a/b", tiny_llama(model_type="gpt2"), "not Llama or Granite"),
+        ("a/b", tiny_llama(model_type="granite"), "attention_multiplier"),
         ("a/b", tiny_llama(rope_scaling={"rope_type": "llama3"}), "RoPE"),
         ("a/b", tiny_llama() | {"tokenizer.json": b"{}"}, "tokenizer"),
         ("a/b", tiny_llama() | {"model.safetensors": b"cut short"}, "not as expected"),
@@ -119,6 +120,20 @@ def test_unusable_repository_is_an_input_error(hub, model, files, cause):
     hub.repos["a/b"] = files
     with pytest.raises(InputError, match=cause):
         start_embedded(model)
+
+
+def test_granite_is_converted_with_its_scales_and_loads(hub):
+    hub.repos["a/b"] = tiny_llama(
+        model_type="granite",
+        attention_multiplier=0.125,
+        embedding_multiplier=12,
+        residual_multiplier=0.25,
+        logits_scaling=8.0,
+    )
+    fields = gguf.GGUFReader(get_weights("a/b").path).fields
+    keys = ("attention.scale", "embedding_scale", "residual_scale", "logit_scale")
+    assert [fields[f"granite.{key}"].contents() for key in keys] == [0.125, 12, 0.25, 8]
+    assert start_embedded("a/b").context_tokens == 1024
 
 
 def test_download_that_cannot_fit_is_not_begun(hub, monkeypatch):
