@@ -2,14 +2,16 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from typing import get_args
 
 from langgraph.runtime import get_runtime
 
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.request import REVIEW_TASK, Order, read_order
-from indict.nodes.request.project import how_much_to_show, open_project, run_baseline
+from indict.nodes.request.project import OpenedProject, how_much_to_show, open_project, run_baseline
 from indict.nodes.rules.checks import afresh, numbered
 from indict.nodes.rules.gate import starts_cleared
 from indict.nodes.runtime.events import emit
@@ -24,6 +26,8 @@ from indict.schema.settings import Plan, Settings, make_plan
 from indict.schema.state import Background, Progress, State, Update
 from indict.schema.upgrade import STATE_VERSION
 from indict.tools.project.outline import grammar_of
+
+Meanwhile = Callable[[OpenedProject, Plan, Services], None]
 
 _FOLLOW_UP = "This is a follow-up: it started from the last result and its tests."
 
@@ -74,6 +78,8 @@ def first_state(start: Start, models: dict[str, str]) -> Update:
             prompt_version=prompt_version(),
             settings=asdict(start.plan),
             test_command=command["command"] if command else None,
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            path=start.background["path"],
         ),
         "drafts": start.drafts,
         "dialogue": [],
@@ -108,8 +114,13 @@ async def _start_file(order: Order, services: Services) -> Start:
     return Start(plan, request, sandbox, background, _given_drafts(order, plan))
 
 
-async def start_project(order: Order, plan: Plan, services: Services) -> Start:
+async def start_project(
+    order: Order, plan: Plan, services: Services, meanwhile: Meanwhile | None = None
+) -> Start:
+    """`meanwhile` may start work that goes on beside the base's tests."""
     project = await asyncio.to_thread(open_project, order, services)
+    if meanwhile:
+        meanwhile(project, plan, services)
     for notice in project.notices:
         emit("notice", notice)
     sandbox, sandbox_info, base = await run_baseline(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from indict.fixing.whole_project import project_source
 from indict.nodes.drafting.project import draft_of
-from indict.nodes.intake import start_project
+from indict.nodes.intake import Meanwhile, start_project
 from indict.nodes.request import Order
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
@@ -52,7 +52,12 @@ def with_change(change: Change) -> Workspace:
 
 
 async def open_run(
-    workspace: Workspace, target: Target, task: str, plan: Plan, services: Services
+    workspace: Workspace,
+    target: Target,
+    task: str,
+    plan: Plan,
+    services: Services,
+    meanwhile: Meanwhile | None = None,
 ) -> Opened:
     """Run the base's tests. If the workspace has no change, its base is what is worked on."""
     if target.test_command and holds_key(target.test_command, services.keys):
@@ -61,7 +66,7 @@ async def open_run(
     services = replace(services, workspaces=Workspaces(source, workspace), workspace=workspace)
     request = Request(task=task, language="python", tests=None, system=None, code_before=None)
     order = Order(request, None, False, None, is_project=True, test_command=target.test_command)
-    start = await start_project(order, plan, services)
+    start = await start_project(order, plan, services, meanwhile)
     if workspace.proposed:
         start.background["language_is_guess"] = False
         change = await asyncio.to_thread(_as_draft, workspace)

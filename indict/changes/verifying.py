@@ -11,23 +11,21 @@ from indict.changes.changed_tests import changed_tests, regressions, without_dro
 from indict.changes.opening import Opened, Target, announce_change, open_run, with_change
 from indict.changes.own_tests import own_tests
 from indict.changes.proofs import find_proofs
+from indict.changes.rehearsal import rehearsing
 from indict.nodes.drafting.lost_names import still_used
 from indict.nodes.drafting.placeholders import placeholders
 from indict.nodes.executor import executor
 from indict.nodes.intake import first_state
 from indict.nodes.rules.reach import unreached
 from indict.nodes.rules.reading import assess_all, outstanding
-from indict.nodes.rules.regressions import broken
 from indict.nodes.rules.status import judge
 from indict.nodes.runtime.events import Listener, listening
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.scanning import scan_draft
-from indict.nodes.trials import Trials, trials_for
-from indict.nodes.trials.reach import trace_early
+from indict.nodes.trials import trials_for
 from indict.nodes.trials.repeats import run_users_tests
 from indict.nodes.trials.weighing import weigh
 from indict.schema.change import CHANGE_SCHEMA_VERSION, Verification
-from indict.schema.result import Draft
 from indict.schema.settings import Plan, chosen_settings
 from indict.schema.state import State
 from indict.schema.text import some_of
@@ -66,14 +64,21 @@ async def verify_change(
         if not change.files:
             return _nothing_to_run(change)
         announce_change(change)
-        opened = await open_run(with_change(change), target, _TASK, plan, services)
-        state = await asyncio.to_thread(_first_state, opened)
-        state, changed = await _run(state, opened, allow_changed_tests)
+        async with rehearsing() as rehearsal:
+            shared = replace(services, shared_runs=rehearsal.shared)
+            opened = await open_run(
+                with_change(change), target, _TASK, plan, shared, rehearsal.beside_the_base
+            )
+            state = await asyncio.to_thread(_first_state, opened)
+            rehearsal.beside_the_suite(state, opened.services)
+            state, changed = await _run(state, opened, allow_changed_tests)
 
     base, judged = assess_all(state)
     judged = replace(judged, terms=replace(judged.terms, critics=(), needs_approval=False))
     status, reasons = judge(judged)
-    proofs = await find_proofs(base, judged, trials_for(state, opened.services))
+    proofs = await find_proofs(
+        base, judged, trials_for(state, replace(opened.services, shared_runs=None))
+    )
     suite = judged.draft["suite"]
     if unsaid := [name for name in changed if not (suite and name in suite["rewritten"])]:
         reasons.append(f"It rewrites, skips or deletes these tests: {some_of(unsaid)}.")
@@ -144,7 +149,7 @@ async def _run(state: State, opened: Opened, allow: bool) -> tuple[State, list[s
     services, (base, draft) = opened.services, state["drafts"]
     trials, changed = trials_for(state, services), []
     if outstanding(state):
-        ran = await _run_suite(state, trials)
+        ran = await run_users_tests(draft, trials)
         changed, suite, project = changed_tests(ran), ran["suite"], state["background"]["project"]
         if allow and project and suite and (suite["rewritten"] or suite["changed_configuration"]):
             state["background"]["project"] = {**project, "trusts_changed_tests": True}
@@ -154,22 +159,6 @@ async def _run(state: State, opened: Opened, allow: bool) -> tuple[State, list[s
         state = cast(State, state | await executor(state, services, trials))
     # With no tests of its own, the change has left the executor nothing to do.
     return await weigh(state, 1, trials), changed
-
-
-async def _run_suite(state: State, trials: Trials) -> Draft:
-    """A change without tests of its own needs the suite traced, so that runs meanwhile."""
-    draft = state["drafts"][1]
-    if state["checks"]:
-        return await run_users_tests(draft, trials)
-    tracing = asyncio.create_task(trace_early(draft, trials, state["request"]))
-    try:
-        ran = await run_users_tests(draft, trials)
-        if not broken(without_dropped_tests(ran)["checks"]):
-            await tracing
-        return ran
-    finally:
-        tracing.cancel()
-        await asyncio.wait([tracing])
 
 
 def _reworded(reason: str) -> str:

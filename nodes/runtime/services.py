@@ -7,6 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
 from indict.models.source import ModelConfig, ModelSource
+from indict.nodes.runtime.shared_runs import SharedRuns
 from indict.nodes.runtime.start import Start
 from indict.nodes.runtime.workspaces import ProjectSource, Workspaces
 from indict.schema.environment import Environment
@@ -37,6 +38,8 @@ class Services:
     workspace: Workspace | None = None
     # Set where many runs share one opening, as the parts of a review do. Intake then takes it.
     start: Start | None = None
+    # Set where a project's runs may begin before they are known to be needed.
+    shared_runs: SharedRuns | None = None
 
     async def sandbox_info(self, language: str) -> tuple[str, SandboxInfo]:
         """The sandbox's name and what it offers. A run asks once, to keep its prompts stable."""

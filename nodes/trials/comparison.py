@@ -40,6 +40,8 @@ class Comparison:
         )
         self._base_runs, self._base_lock = suite.project["base_runs"], asyncio.Lock()
         self._flaky: set[str] = set()
+        # For each draft's diff, the tests that passed as it leaves them.
+        self.as_written: dict[str, set[str]] = {}
 
     async def judge(self, draft: Draft, tree: Tree, written: Tree | None) -> Draft:
         """The draft with its results on `tree`. `written` is given if it has other tests."""
@@ -56,6 +58,8 @@ class Comparison:
             changed_tests=[], changed_configuration=[], rewritten=[], is_itemized=run["is_itemized"]
         )
         if written and not note:
+            passes = (result for result in as_left[0][1] if result["outcome"] == "passed")
+            self.as_written[draft["diff"]] = {result["name"] for result in passes}
             results, verdict["rewritten"] = await self._as_written(written, as_left[0][1], results)
         return {**draft, "execution": execution, "checks": results, "suite": verdict}
 

@@ -16,7 +16,7 @@ from indict.nodes.trials.protocol import Subject
 from indict.nodes.trials.subjects import files_without, project_subject
 from indict.nodes.trials.suite import Suite
 from indict.schema.evidence import Execution, TestResult
-from indict.schema.result import Check, Draft
+from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State, plan_of
 from indict.tools.project.editing import Editor
 from indict.tools.project.overview import shipped_source
@@ -25,8 +25,6 @@ from indict.tools.project.tree import Changes, Tree
 from indict.tools.project.workspace import Workspace
 from indict.tools.runners import is_runnable_test, is_test_file, judged_changes, place_check
 from indict.tools.runners.inline_tests import with_base_rust_tests
-
-_Traced = tuple[list[TestResult], bytes]
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,8 @@ class ProjectTrials:
         self._suite = Suite.of(project, plan_of(state), services, seconds)
         self._comparison = Comparison(self._suite, self._base, workspace.base)
         self._laid: dict[str, _Laid] = {}
-        self._suite_traces: dict[tuple[object, ...], asyncio.Task[_Traced]] = {}
+        # For each draft, the tests that passed in each traced run of its own tests.
+        self._traced_passes: dict[str, list[set[str]]] = {}
 
     async def run_users_tests(self, draft: Draft) -> Draft:
         laid = await self._lay(draft)
@@ -71,27 +70,25 @@ class ProjectTrials:
         check: Check | None,
         swapped: Mapping[str, str],
         without: Collection[str] = (),
-    ) -> _Traced:
-        """The suite is traced once, so that a caller may start on it early."""
+    ) -> tuple[list[TestResult], bytes]:
+        marks: list[bytes] = []
+        suite = replace(self._suite, marks=marks)
+        if without:
+            tree = self._for_users_tests(await self._lay(draft))
+            only = await asyncio.to_thread(files_without, without, tree, self._state)
+            if not only:
+                return [], b""
+            suite = replace(suite, project={**self._project, "only": only, "required": []})
+        tests = await self._run(suite, draft, check, swapped)
+        if check and "paths" in check:
+            passing = {test["name"] for test in tests if test["outcome"] == "passed"}
+            self._traced_passes.setdefault(draft["diff"], []).append(passing)
+        return tests, b"\n".join(marks)
 
-        async def traced() -> _Traced:
-            marks: list[bytes] = []
-            suite = replace(self._suite, marks=marks)
-            if without:
-                tree = self._for_users_tests(await self._lay(draft))
-                only = await asyncio.to_thread(files_without, without, tree, self._state)
-                if not only:
-                    return [], b""
-                suite = replace(suite, project={**self._project, "only": only, "required": []})
-            tests = await self._run(suite, draft, check, swapped)
-            return tests, b"\n".join(marks)
-
-        if check or without:
-            return await traced()
-        key = (draft["diff"], *swapped.items())
-        if key not in self._suite_traces:
-            self._suite_traces[key] = asyncio.create_task(traced())
-        return await self._suite_traces[key]
+    def other_passes(self, draft: Draft, result: CheckResult) -> int:
+        names, diff = set(result.get("passing", [])), draft["diff"]
+        runs = [*self._traced_passes.get(diff, []), self._comparison.as_written.get(diff, set())]
+        return sum(names <= passing for passing in runs) if names else 0
 
     async def subject(self, draft: Draft) -> Subject:
         judged = (await self._lay(draft)).judged

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from indict.schema.evidence import Execution, TestResult
-from indict.schema.result import Check, Draft
+from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State
 
 
@@ -57,6 +57,9 @@ class Trials(Protocol):
 
         The user's test files that hold the tests `without` are left out, where that can be done.
         """
+
+    def other_passes(self, draft: Draft, result: CheckResult) -> int:
+        """How many runs that were made for another purpose saw all of the result's tests pass."""
 
     async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
         """A check's results on a version that does nothing. Empty if there can be none."""

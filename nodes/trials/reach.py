@@ -43,13 +43,6 @@ async def measure(draft: Draft, checks: list[Check], trials: Trials, request: Re
     return {**draft, "reach": reach}
 
 
-async def trace_early(draft: Draft, trials: Trials, request: Request) -> None:
-    """Trace the user's tests before it is known that they pass. The trials keep the result."""
-    subject = await trials.subject(draft)
-    if (await asyncio.to_thread(plan_reach, subject, draft, request))["goals"]:
-        await Tracer(subject, draft, trials).run(None)
-
-
 class _Measurement:
     def __init__(
         self, draft: Draft, reach: Reach, checks: list[Check], trials: Trials, subject: Subject

@@ -12,7 +12,7 @@ from indict.nodes.trials.outcomes import added_lines, check_result
 from indict.nodes.trials.protocol import Trials
 from indict.schema.result import Check, CheckResult, Draft
 
-_RUNS = 3
+RUNS = 3
 # A fair coin passes for a proof once in 4,096 times, where three runs would let it once in 64.
 _RUNS_WITH_CHANCE = 6
 _CHANCE = re.compile(
@@ -64,13 +64,17 @@ async def repeat(
     async def repeat_one(index: int, check: Check | None, names: Collection[str]) -> None:
         # What is new in a draft's own test file is among its added lines.
         own = tests if check is None else "" if check["origin"] == "actor" else check["code"]
-        runs = _RUNS_WITH_CHANCE if _CHANCE.search(code + own) else _RUNS
+        key, draft = check and check["id"], drafts[index]
+        if _CHANCE.search(code + own):
+            runs, seen = _RUNS_WITH_CHANCE, 0
+        else:
+            firsts = (result for result in draft["checks"] if key and result["check_id"] == key)
+            runs, seen = RUNS, min(sum(trials.other_passes(draft, r) for r in firsts), RUNS - 1)
         again = await asyncio.gather(
-            *(_results(drafts[index], check, trials) for _ in range(runs - 1))
+            *(_results(draft, check, trials) for _ in range(runs - 1 - seen))
         )
-        key = check and check["id"]
         results = [
-            _steadied(r, again) if r["check_id"] == key and r["name"] in names else r
+            _steadied(r, again, runs) if r["check_id"] == key and r["name"] in names else r
             for r in drafts[index]["checks"]
         ]
         drafts[index] = {**drafts[index], "checks": results}
@@ -89,7 +93,7 @@ async def _results(draft: Draft, check: Check | None, trials: Trials) -> list[Ch
     return [check_result(check, tests)] if check else list(map(users_result, tests))
 
 
-def _steadied(result: CheckResult, again: list[list[CheckResult]]) -> CheckResult:
+def _steadied(result: CheckResult, again: list[list[CheckResult]], runs: int) -> CheckResult:
     same = [r for run in again for r in run if r["name"] == result["name"]]
     if any(r["outcome"] == "unavailable" and "cause" not in r for r in same):
         # A sandbox that died meanwhile leaves the first result standing, unconfirmed.
@@ -98,6 +102,6 @@ def _steadied(result: CheckResult, again: list[list[CheckResult]]) -> CheckResul
         if "failing" in result:
             always = [n for n in result["failing"] if all(n in r.get("failing", []) for r in same)]
             result = {**result, "failing": always}
-        return {**result, "runs": len(again) + 1}
+        return {**result, "runs": runs}
     failure = next((r for r in (result, *same) if r["outcome"] == "failed"), result)
     return {**failure, "outcome": "unavailable", "detail": UNSTEADY}

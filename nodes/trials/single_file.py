@@ -9,7 +9,7 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.trials.outcomes import excusing_variables
 from indict.nodes.trials.protocol import SourceFile, Subject
 from indict.schema.evidence import Execution, TestResult
-from indict.schema.result import Check, Draft
+from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State, plan_of, program
 from indict.tools.project.outline import grammar_of
 from indict.tools.sandbox import Sandbox
@@ -43,6 +43,9 @@ class FileTrials:
     ) -> tuple[list[TestResult], bytes]:
         sandbox, code = self._lay(draft, swapped)
         return await sandbox.trace(self._language, code, self._tests(check), timeout=self._timeout)
+
+    def other_passes(self, draft: Draft, result: CheckResult) -> int:
+        return 0
 
     async def run_on_stub(self, draft: Draft, check: Check) -> list[TestResult]:
         sandbox, code = self._lay(draft, {})

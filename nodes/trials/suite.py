@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from indict.nodes.runtime.services import Services
+from indict.nodes.runtime.shared_runs import SharedRuns, Traced
 from indict.schema.evidence import TestResult
 from indict.schema.project import ProjectInfo, TestCommand, TestRun
 from indict.schema.settings import Plan
@@ -29,6 +30,7 @@ class Suite:
     sandbox: Sandbox
     project: ProjectInfo
     timeout: float
+    shared: SharedRuns | None = None
     # Where the marks of traced code are gathered, if the runs are traced.
     marks: list[bytes] | None = None
 
@@ -41,7 +43,7 @@ class Suite:
         timeout = plan.test_timeout or usual
         if services.is_served:
             timeout = min(timeout, services.limits.ceilings.test_timeout)
-        return cls(services.sandbox, project, timeout)
+        return cls(services.sandbox, project, timeout, services.shared_runs)
 
     async def run(self, tree: Tree, keeps_build: bool = False) -> tuple[TestRun, list[TestResult]]:
         """The test command's run, and the results of the tests that the user requires.
@@ -64,12 +66,17 @@ class Suite:
         self, tree: Tree, paths: Sequence[str], keeps_build: bool = False
     ) -> TestRun:
         command = self.project["command"] or TestCommand(command="", runner="")
+        box, timeout, is_traced = self.sandbox, self.timeout, self.marks is not None
+
+        async def start() -> Traced:
+            if is_traced:
+                return await trace_tests(box, tree, command, timeout=timeout, only=paths)
+            return await run_tests(
+                box, tree, command, timeout=timeout, only=paths, keeps_build=keeps_build
+            ), b""
+
+        key = (frozenset(tree.changes.items()), tuple(paths), is_traced, keeps_build)
+        run, marks = await (self.shared.run(key, timeout, start) if self.shared else start())
         if self.marks is not None:
-            run, marks = await trace_tests(
-                self.sandbox, tree, command, timeout=self.timeout, only=paths
-            )
             self.marks.append(marks)
-            return run
-        return await run_tests(
-            self.sandbox, tree, command, timeout=self.timeout, only=paths, keeps_build=keeps_build
-        )
+        return run
