@@ -25,6 +25,8 @@ class ModelConfig:
     local_model: str | None = None
     # Seconds for one request. None: three minutes, or fifteen for the embedded model.
     request_timeout: float | None = None
+    # The prices that the operator states. See `read_prices`.
+    price: str = ""
 
     @property
     def is_embedded(self) -> bool:

@@ -32,6 +32,22 @@ class Reply:
     # The provider's own word for the ending.
     finish: str = ""
     is_mostly_reasoning: bool = False
+    # Input that was stored in the provider's cache, which some charge more for.
+    cache_write_tokens: int = 0
+    # Reasoning that is billed, but that Gemini and xAI count only in the total.
+    unlisted_tokens: int = 0
+    # The provider's service tier, such as "flex".
+    tier: str = ""
+
+    @property
+    def has_usage(self) -> bool:
+        return bool(self.input_tokens or self.output_tokens)
+
+    @property
+    def uncached_tokens(self) -> int:
+        """Some gateways leave the cached tokens out of their count of the input."""
+        rest = self.input_tokens - self.cached_tokens - self.cache_write_tokens
+        return rest if rest >= 0 else self.input_tokens
 
 
 def read_reply(message: AIMessage, *, needs_finish: bool = True) -> Reply:
@@ -44,12 +60,20 @@ def read_reply(message: AIMessage, *, needs_finish: bool = True) -> Reply:
     # A lone surrogate is legal in JSON, but could be neither saved nor printed.
     raw = (refusal or message.text).encode(errors="replace").decode()
     text, output_tokens = without_reasoning(raw), usage["output_tokens"] if usage else 0
+    input_tokens, cached = usage["input_tokens"] if usage else 0, _count(dict(read), "cache_read")
+    # Anthropic counts what it stores by how long it keeps it.
+    stored = _count(dict(read), "cache_creation") + _count(dict(read), "_input_tokens")
+    unlisted = usage["total_tokens"] - input_tokens - output_tokens if usage else 0
     return Reply(
         text,
         "refused" if refusal else ending,
-        input_tokens=usage["input_tokens"] if usage else 0,
+        input_tokens=input_tokens,
         output_tokens=output_tokens,
-        cached_tokens=_count(dict(read), "cache_read"),
+        cached_tokens=cached,
+        cache_write_tokens=stored,
+        # A total that adds the cached tokens to the input hides no reasoning.
+        unlisted_tokens=0 if unlisted == cached + stored else max(unlisted, 0),
+        tier=str(message.response_metadata.get("service_tier") or ""),
         finish=finish,
         is_mostly_reasoning=len(text) * 2 <= len(raw.strip())
         or _count(dict(written), "reasoning") * 2 > output_tokens

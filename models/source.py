@@ -15,11 +15,13 @@ from indict.models.endpoint import Endpoint, ModelConfig, find_endpoint
 from indict.models.errors import BrokenReply, Fault, classify, retry_after
 from indict.models.explanations import Failed, explain, explain_truncation
 from indict.models.pace import LONGEST_WAIT, Pace
+from indict.models.prices import Price, find_price, unknown_price
 from indict.models.reply import Reply, read_reply
 from indict.models.request import Ask, Dialect, call_arguments
 from indict.models.truncation import is_same_count, padded, was_cut
 from indict.schema.result import Role
 from indict.schema.secrets import redact
+from indict.schema.settings import Plan
 
 __all__ = ["Ask", "ModelConfig", "ModelSource", "Receipt", "Reply"]
 
@@ -59,14 +61,13 @@ class ModelSource:
         self._endpoints: dict[str | None, Endpoint] = {}
         self._dialects: dict[Endpoint, Dialect] = {}
         self._paces: dict[Endpoint, Pace] = {}
+        self._prices: dict[Endpoint, Price | None] = {}
         self._clients = Clients()
 
     def find(self, model: str | None, role: Role | None = None) -> Endpoint:
         """Blocks the first time, while the embedded model starts."""
         if role and role in self._given:
-            given = self._given[role]
-            name = getattr(given, "model_name", None) or getattr(given, "model", None)
-            return Endpoint("given", name if isinstance(name, str) else type(given).__name__)
+            return _endpoint_of(self._given[role])
         if model not in self._endpoints:
             self._endpoints[model] = find_endpoint(self.config, model)
         return self._endpoints[model]
@@ -75,6 +76,24 @@ class ModelSource:
         if self.config.is_embedded and model not in self._endpoints:
             return await asyncio.to_thread(self.find, model, role)
         return self.find(model, role)
+
+    async def price(self, endpoint: Endpoint) -> Price | None:
+        if endpoint not in self._prices:
+            stated = self.config.price
+            self._prices[endpoint] = await asyncio.to_thread(find_price, endpoint, stated)
+        return self._prices[endpoint]
+
+    async def require_prices(self, plan: Plan) -> None:
+        """Raises Rejected if the plan has a cost budget, and may call a model without a price."""
+        if plan.max_cost is None:
+            return
+        roles: list[Role] = ["actor", *plan.speakers]
+        if plan.summarizer and plan.speakers:
+            roles.append("summarizer")
+        for role in roles:
+            endpoint = await self.endpoint(plan.model_for(role), role)
+            if await self.price(endpoint) is None:
+                raise unknown_price(endpoint)
 
     async def ask(
         self, messages: Sequence[BaseMessage], ask: Ask, receipt: Receipt | None = None
@@ -225,6 +244,14 @@ class ModelSource:
             # The tag keeps raw JSON and drafts that are not yet cleared out of message streams.
             message = await client.ainvoke(list(messages), {"tags": ["nostream"]}, **arguments)
         return read_reply(message, needs_finish=endpoint.kind != "given")
+
+
+def _endpoint_of(given: BaseChatModel) -> Endpoint:
+    """The name of a chat model that the user built, and its address if its client tells it."""
+    name = getattr(given, "model_name", None) or getattr(given, "model", None)
+    url = getattr(getattr(given, "root_client", None), "base_url", None)
+    url = url or getattr(given, "anthropic_api_url", None) or ""
+    return Endpoint("given", name if isinstance(name, str) else type(given).__name__, str(url))
 
 
 def _lowered(failed: Failed, cap: int, ask: Ask, times_lowered: int) -> int | None:

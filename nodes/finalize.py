@@ -15,6 +15,7 @@ from indict.nodes.rules.status import caveats, judge
 from indict.nodes.runtime.services import Services
 from indict.nodes.trials import trials_for
 from indict.nodes.trials.weighing import weigh
+from indict.schema.money import dollars
 from indict.schema.result import SCHEMA_VERSION, Draft, Proof, Status, Turn
 from indict.schema.state import (
     SPEAKER_NAME,
@@ -129,6 +130,7 @@ def _how_it_ended(state: State, chosen: Assessment, assessments: list[Assessment
     endings = {
         "rounds": f"Stopped after {counted(plan.rounds, 'round')}.",
         "tokens": f"Stopped: the token budget of {plan.token_budget:,} is spent.",
+        "cost": f"Stopped: the cost budget of {dollars(plan.max_cost or 0)} is spent.",
         "time": f"Stopped: the time budget of {plan.time_budget:g} s is spent.",
         "repeat": "Stopped: the actor's revision repeated an earlier draft.",
         "outage": f"Stopped: {progress['stop_detail']}",

@@ -15,6 +15,7 @@ from pydantic import (
 
 from indict.schema.errors import InputError
 from indict.schema.limits import Ceilings
+from indict.schema.money import read_prices
 
 
 def _http_url(url: str) -> str:
@@ -28,6 +29,11 @@ def _header_safe(key: str) -> str:
     if not (key.isascii() and key.isprintable()):
         raise ValueError("should hold only printable ASCII characters")
     return key
+
+
+def _prices(text: str) -> str:
+    read_prices(text)
+    return text
 
 
 Url = Annotated[str, AfterValidator(_http_url)]
@@ -45,6 +51,7 @@ class Environment(BaseModel):
     anthropic_url: Url | None = None
     local_model: str | None = None
     request_timeout: PositiveFloat | None = None
+    price: Annotated[str, AfterValidator(_prices)] = ""
     sandbox: Literal["auto", "landlock", "container", "e2b", "none"] = "auto"
     python: str | None = None
     image: str | None = None

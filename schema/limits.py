@@ -1,10 +1,11 @@
 """The ceilings that a server's operator sets on callers' settings."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from indict.schema.errors import InputError
 from indict.schema.result import Role
@@ -18,6 +19,8 @@ class Ceilings(BaseModel):
     dialogue_rounds: PositiveInt = 4
     max_tokens: PositiveInt = 32_000
     token_budget: PositiveInt = 2_000_000
+    # None by default, since a run with a cost budget needs the price of each model.
+    max_cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     time_budget: PositiveFloat = 3600
     tool_budget: int = 100
     timeout: PositiveFloat = 60
@@ -38,13 +41,13 @@ class Limits:
         lowered: dict[str, Any] = {
             name: min(value, ceiling)
             for name, ceiling in self.ceilings
-            if name not in asked and (value := getattr(plan, name)) is not None
+            if name not in asked and ceiling is not None and (value := _value(plan, name))
         }
         return replace(plan, **lowered)
 
     def enforce(self, plan: Plan) -> None:
         for name, ceiling in self.ceilings:
-            if (value := getattr(plan, name)) is not None and value > ceiling:
+            if ceiling is not None and (value := _value(plan, name)) and value > ceiling:
                 raise InputError(
                     f"The setting {name} is {value}, above this server's ceiling of {ceiling}."
                 )
@@ -57,3 +60,9 @@ class Limits:
                 "These settings would run code that the safety critic has not seen. "
                 "The server's operator can allow that with INDICT_ALLOW_UNGATED=1."
             )
+
+
+def _value(plan: Plan, name: str) -> float | None:
+    """A run without a cost budget may cost anything. The other empty settings have defaults."""
+    value: float | None = getattr(plan, name)
+    return math.inf if name == "max_cost" and value is None else value

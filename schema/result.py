@@ -23,7 +23,16 @@ CheckKind = Literal["user", "functional", "security"]
 # it was to show; it tests nothing; it varies between runs; or it fails alike on every draft.
 Trouble = Literal["broken", "missed", "idle", "unsteady", "constant"]
 Stop = Literal[
-    "settled", "rounds", "tokens", "time", "repeat", "outage", "declined", "refused", "crash"
+    "settled",
+    "rounds",
+    "tokens",
+    "cost",
+    "time",
+    "repeat",
+    "outage",
+    "declined",
+    "refused",
+    "crash",
 ]
 
 
@@ -148,6 +157,8 @@ class Spend(TypedDict):
     input_tokens: int
     output_tokens: int
     cached_tokens: int
+    # In US dollars. Absent unless every call's price and tokens are known.
+    cost_usd: NotRequired[float | None]
 
 
 class Usage(Spend):
@@ -164,6 +175,9 @@ class Setup(TypedDict):
     prompt_version: str
     settings: dict[str, Any]
     test_command: str | None
+    # When the run began, in ISO 8601, and the file under repair if the user named one.
+    started: NotRequired[str]
+    path: NotRequired[str | None]
 
 
 class Result(TypedDict):

@@ -58,6 +58,12 @@ class Plan:
         ge=1,
         le=20_000_000,
     )
+    max_cost: float | None = _setting(
+        None,
+        "US dollars after which the run ends with its best draft. It needs known prices.",
+        gt=0,
+        le=10_000,
+    )
     time_budget: float = _setting(
         3600, "Seconds after which the run ends with its best draft (3,600).", gt=0, le=86_400
     )

@@ -106,6 +106,8 @@ class Progress(TypedDict):
     inbox: list[Evidence]
     # Tokens counted against the budget. Unlike `usage`, it estimates where an endpoint is silent.
     tokens: int
+    # Dollars counted against the budget, estimated in the same way.
+    cost: NotRequired[float]
     # How far every prompt is trimmed. It is above 0 only in threads that an earlier release stored.
     trim: int
     # For each model, the last prompt that did not fit. One as long is trimmed before it is sent.

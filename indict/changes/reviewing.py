@@ -173,12 +173,13 @@ class Reviewer:
                     journal.record(number, await asyncio.to_thread(self._result, state))
             drafts = state["drafts"]
             self._notes += state["progress"].get("notices", [])
-            if state["progress"]["stop"] in ("outage", "tokens", "time"):
+            if state["progress"]["stop"] in ("outage", "tokens", "cost", "time"):
                 self._why_stopped = self._problem(number)
                 return
 
     def _journal(self, opened: Opened) -> Journal:
-        settings = asdict(self._budget.plan) | {"token_budget": None, "time_budget": None}
+        budgets = dict.fromkeys(("token_budget", "max_cost", "time_budget"))
+        settings = asdict(self._budget.plan) | budgets
         files = {path: data and digest_of(data) for path, data in self._workspace.proposed.items()}
         assignments = [part.assignment for part in self._parts]
         project = opened.start.background["project"]
@@ -207,7 +208,7 @@ class Reviewer:
         )
 
     def _budget_problem(self, state: State) -> str:
-        is_spent = state["progress"]["stop"] in ("tokens", "time")
+        is_spent = state["progress"]["stop"] in ("tokens", "cost", "time")
         return (self._budget.why_spent or "The budget is spent.") if is_spent else ""
 
     def _problem(self, number: int) -> str:

@@ -20,7 +20,16 @@ Jobs = Annotated[int, typer.Option(min=1, max=1000, help="Tasks in flight.", env
 Redo = Annotated[
     bool, typer.Option("--redo", help="Replace results that the input or settings no longer match.")
 ]
-_SERVERS_OWN = ("base_url", "local_model", "sandbox", "python", "image", "e2b_template", "search")
+_SERVERS_OWN = (
+    "base_url",
+    "local_model",
+    "price",
+    "sandbox",
+    "python",
+    "image",
+    "e2b_template",
+    "search",
+)
 
 
 @with_model_options

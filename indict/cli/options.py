@@ -35,6 +35,9 @@ class ModelOptions:
     seed: Annotated[int | None, Option(help="Not sent unless given.")] = None
     max_tokens: Annotated[int | None, Option(help="Most tokens in one reply.")] = None
     request_timeout: Annotated[float | None, Option(help="Seconds for a request (180).")] = None
+    price: Annotated[
+        str | None, Option(help="Dollars for a million tokens, as INPUT/OUTPUT/CACHED.")
+    ] = None
 
     language: Annotated[
         str | None, Option(help="Inferred when omitted; text for prose.", envvar="INDICT_LANGUAGE")
@@ -47,6 +50,9 @@ class ModelOptions:
     rounds: Annotated[int | None, Option(help="Most review rounds (3; paper 5).")] = None
     dialogue_rounds: Annotated[int | None, Option(help="Most exchanges a phase (2).")] = None
     token_budget: Annotated[int | None, Option(help="Tokens for a whole run (500,000).")] = None
+    max_cost: Annotated[
+        float | None, Option(help="US dollars for a whole run; in a batch, for each task.")
+    ] = None
     time_budget: Annotated[float | None, Option(help="Seconds for a whole run (3,600).")] = None
     tool_budget: Annotated[int | None, Option(help="Queries for a run (12; project 60).")] = None
 

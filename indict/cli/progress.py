@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from indict.schema.languages import TEXT
+from indict.schema.money import dollars
 from indict.schema.text import counted, one_line, printable, title_of
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def announce(
         name, problem = abilities.sandbox, abilities.problem
     # In this thread, so that Ctrl-C can stop a download.
     endpoints = [services.models.find(plan.model_for(role), role) for role in get_args(Role)]
+    asyncio.run(services.models.require_prices(plan))
     models = ", ".join(dict.fromkeys(endpoint.model for endpoint in endpoints))
     places = ", ".join(dict.fromkeys(endpoint.place for endpoint in endpoints))
     sandbox = "none" if language == TEXT else name
@@ -116,7 +118,8 @@ def conclude(result: "Result") -> None:
         say(("  proof: ", "green"), f"and {more:,} more")
     calls = counted(usage["model_calls"], "model call")
     tokens = counted(usage["input_tokens"] + usage["output_tokens"], "token")
-    say((f"  {calls}, {tokens}, {usage['seconds']:.1f} s", "dim"))
+    cost = "" if (amount := usage.get("cost_usd")) is None else f", {dollars(amount)}"
+    say((f"  {calls}, {tokens}{cost}, {usage['seconds']:.1f} s", "dim"))
 
 
 def show_what_was_set_aside(result: "Result") -> None:

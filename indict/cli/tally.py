@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from indict.schema.money import cost_of, dollars
 from indict.schema.text import printable
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Tally:
 
     def begin(self, title: str, total: int, finished: Iterable[dict[str, Any]]) -> None:
         self._title, self._total, self._tokens = title, total, 0
+        self._cost, self._is_cost_whole = 0.0, True
         self.statuses: Counter[str] = Counter()
         for line in finished:
             self._count(line)
@@ -54,6 +56,9 @@ class Tally:
     def _count(self, line: dict[str, Any]) -> None:
         usage = line.get("usage", {})
         self._tokens += usage.get("input_tokens", 0) + usage.get("output_tokens", 0)
+        self._cost += cost_of(usage) or 0
+        # A task that ended in an error may have made calls, but has no record of them.
+        self._is_cost_whole &= cost_of(usage) is not None and line["status"] != "error"
         self.statuses["outage" if line.get("stopped") == "outage" else line["status"]] += 1
 
     def _counts(self) -> str:
@@ -61,6 +66,8 @@ class Tally:
         parts = [f"{count:,} {status}" for status, count in sorted(self.statuses.items())]
         if self._tokens:
             parts.append(f"{self._tokens:,} tokens")
+        if self._cost:
+            parts.append(f"{'' if self._is_cost_whole else 'at least '}{dollars(self._cost)}")
         if self._resumed < done < self._total:
             pace = (time.monotonic() - self._started) / (done - self._resumed)
             parts.append(f"{timedelta(seconds=round(pace * (self._total - done)))} left")

@@ -1,6 +1,7 @@
 """One model call on behalf of a role: its budgets, its cap, its usage, and its way out."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,12 +10,14 @@ from langchain_core.messages import BaseMessage
 
 from indict.models.endpoint import Endpoint
 from indict.models.errors import Overflow, Rejected, Truncated, UnknownModel
+from indict.models.prices import Price
 from indict.models.source import Ask, Receipt, Reply
 from indict.nodes.briefing.limits import PROMPT_LIMITS, PromptLimits
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.stopping import Stopped
 from indict.schema.errors import ServiceError
+from indict.schema.money import add_spend
 from indict.schema.result import Role, Spend, Stop, Usage
 from indict.schema.state import KnownOverflow, State, Update, advance, has_first_draft, plan_of
 from indict.schema.text import title_of
@@ -66,10 +69,13 @@ async def call_model(
     Raises Stopped where a draft can still be returned, and ServiceError where none can.
     """
     plan, usage = plan_of(state), state["usage"]
+    await services.models.require_prices(plan)
     # Budgets end a run with its best draft, so the first one is always written.
     seconds_left = plan.time_budget - usage["seconds"] if has_first_draft(state) else None
     if has_first_draft(state) and state["progress"]["tokens"] >= plan.token_budget:
         raise Stopped("tokens")
+    if has_first_draft(state) and _money_left(state) <= 0:
+        raise Stopped("cost")
     if seconds_left is not None and seconds_left <= 0:
         raise Stopped("time")
     call = _Call(state, services, role, schema, code_in)
@@ -115,10 +121,12 @@ class _Call:
         self._receipt = Receipt(on_pause=_tell_of_pause)
         self._progress = advance(state)
         self._prompt_size = 0
+        self._price: Price | None = None
 
     async def ask_trimming(self, compose: Callable[[PromptLimits], list[BaseMessage]]) -> Reply:
         """Ask with the fullest prompt that fits."""
         endpoint = await endpoint_of(self._state, self._services, self._role)
+        self._price = await self._services.models.price(endpoint)
         whole, request = compose(PROMPT_LIMITS[0]), self._request(endpoint)
         overflows = dict(self._progress.get("overflows", {}))
         known = overflows.get(endpoint.model)
@@ -159,12 +167,27 @@ class _Call:
 
     def settled(self) -> State:
         """The state with all that the call has cost."""
-        usage, tokens = self._state["usage"], self._progress["tokens"]
+        usage, progress = self._state["usage"], self._progress.copy()
         for reply in self._receipt.replies:
-            estimate = (self._prompt_size + len(reply.text)) // 4
-            tokens += reply.input_tokens + reply.output_tokens or estimate
-            usage = _add(usage, self._role, reply)
-        return {**self._state, "progress": {**self._progress, "tokens": tokens}, "usage": usage}
+            counted = reply if reply.has_usage else self._estimated(reply)
+            progress["tokens"] += counted.input_tokens + counted.output_tokens
+            cost = self._price.of(counted) if self._price else None
+            if cost is not None:
+                progress["cost"] = progress.get("cost", 0) + cost
+            usage = _add(usage, self._role, reply, cost if reply.has_usage else None)
+        return {**self._state, "progress": progress, "usage": usage}
+
+    def _estimated(self, reply: Reply) -> Reply:
+        """Budgets must hold where an endpoint reports no usage."""
+        read, written = self._prompt_size // 4, len(reply.text) // 4
+        return replace(reply, input_tokens=read, output_tokens=written)
+
+    def _tokens_left(self) -> int:
+        """The longest reply that the budgets of tokens and of money leave room for."""
+        left: float = plan_of(self._state).token_budget - self._progress["tokens"]
+        if self._price and (rate := self._price.of(Reply("", output_tokens=1000)) / 1000):
+            left = min(left, _money_left(self._state) / rate)
+        return int(left)
 
     def _request(self, endpoint: Endpoint) -> Ask:
         plan, services = plan_of(self._state), self._services
@@ -173,9 +196,8 @@ class _Call:
             cap = most = plan.max_tokens
         else:
             cap = _default_cap(self._state, self._role, endpoint)
-            left = plan.token_budget - self._progress["tokens"]
             largest = _LARGEST_EMBEDDED_CAP if endpoint.kind == "embedded" else _LARGEST_CAP
-            most = cap if endpoint.too_small else max(cap, min(largest, left))
+            most = cap if endpoint.too_small else max(cap, min(largest, self._tokens_left()))
             cap = min(max(cap, self._progress.get("caps", {}).get(self._role, 0)), most)
         return Ask(
             max_tokens=min(cap, ceiling or cap),
@@ -213,6 +235,11 @@ class _Call:
             emit("notice", text)
 
 
+def _money_left(state: State) -> float:
+    budget = plan_of(state).max_cost
+    return math.inf if budget is None else budget - state["progress"].get("cost", 0)
+
+
 def _tell_of_pause(seconds: float) -> None:
     if seconds >= _NOTICEABLE_PAUSE:
         emit("notice", f"The endpoint's rate limit was reached. Waiting {seconds:.0f} s.")
@@ -233,14 +260,18 @@ def _default_cap(state: State, role: Role, endpoint: Endpoint) -> int:
     return cap
 
 
-def _add(usage: Usage, role: Role, reply: Reply) -> Usage:
-    def plus(spend: Spend) -> Spend:
-        return Spend(
-            model_calls=spend["model_calls"] + 1,
-            input_tokens=spend["input_tokens"] + reply.input_tokens,
-            output_tokens=spend["output_tokens"] + reply.output_tokens,
-            cached_tokens=spend["cached_tokens"] + reply.cached_tokens,
-        )
-
-    by_role = {**usage["by_role"], role: plus(usage["by_role"].get(role, NOTHING_SPENT))}
-    return {**usage, **plus(usage), "by_role": by_role}
+def _add(usage: Usage, role: Role, reply: Reply, cost: float | None) -> Usage:
+    spend = Spend(
+        model_calls=1,
+        input_tokens=reply.input_tokens,
+        output_tokens=reply.output_tokens,
+        cached_tokens=reply.cached_tokens,
+        cost_usd=cost,
+    )
+    own = add_spend(usage["by_role"].get(role, NOTHING_SPENT), spend)
+    return Usage(
+        **add_spend(usage, spend),
+        tool_calls=usage["tool_calls"],
+        seconds=usage["seconds"],
+        by_role={**usage["by_role"], role: own},
+    )

@@ -99,11 +99,15 @@ def test_fingerprint_survives_a_moved_line_and_a_new_title(endpoint, repository)
         ({"safety": "Hm."}, {}),
         ({"safety": critique("refuse")}, {}),
         ({}, {"context": {"token_budget": 1}}),
+        ({}, {"context": {"max_cost": 0.0001}}),
         ({}, {"sandbox": "none"}),
     ],
-    ids=["outage", "unreadable", "refusal", "budget", "no sandbox"],
+    ids=["outage", "unreadable", "refusal", "budget", "cost", "no sandbox"],
 )
-def test_review_that_did_not_finish_is_never_clean(endpoint, repository, script, options):
+def test_review_that_did_not_finish_is_never_clean(
+    endpoint, repository, monkeypatch, script, options
+):
+    monkeypatch.setenv("INDICT_PRICE", "2/10")
     endpoint.script(**script)
     assert review(repository(SAFE).change(TIDIED), **options)["status"] == "incomplete"
 
