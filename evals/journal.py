@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from indict.schema.errors import InputError
+from indict.tools import files
 
 Line = dict[str, Any]
 
@@ -145,10 +146,8 @@ def open_journal(path: Path) -> Iterator[Journal]:
 
 def write_whole(path: Path, text: str) -> None:
     """Replace `path` in one step, so that a kill leaves the old file or the new."""
-    fresh = path.with_name(f".{path.name}.new")
     with _writing(path):
-        fresh.write_text(text, encoding="utf-8", errors="backslashreplace")
-        fresh.replace(path)
+        files.write_whole(path, text.encode(errors="backslashreplace"))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -20,10 +21,13 @@ from indict.cli.mcp import mcp
 from indict.cli.report import report
 from indict.cli.run import run
 from indict.cli.scan import scan
+from indict.cli.standard_output import ReaderLeft, checked_stdout
 from indict.schema.errors import InputError, ServiceError
 from indict.schema.text import printable
 
 _ERROR = 2
+# As a shell reports SIGPIPE.
+_BROKEN_PIPE = 141
 
 app = typer.Typer(
     help="Code from a language model, debated by two critics and tested in a sandbox.",
@@ -58,7 +62,10 @@ def main() -> None:
         if "--help" not in arguments:
             for warning in load_dotenv(Path(".env"), os.environ, arguments):
                 print(f"warning: {warning}", file=sys.stderr)
-        code = app(arguments, prog_name="indict", standalone_mode=False)
+        with checked_stdout():
+            code = app(arguments, prog_name="indict", standalone_mode=False)
+    except ReaderLeft:
+        code = _BROKEN_PIPE
     except typer.TyperException as error:
         code = _fail(f"{error.format_message()} See --help.")
     except (InputError, ServiceError) as error:
@@ -73,5 +80,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> int:
-    print(f"error: {printable(' '.join(message.split()))}", file=sys.stderr)
+    # Standard error may be on the same full disk, and the exit code must still say "error".
+    with suppress(OSError):
+        print(f"error: {printable(' '.join(message.split()))}", file=sys.stderr)
     return _ERROR

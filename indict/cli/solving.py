@@ -138,13 +138,19 @@ def check_writable(*paths: Path | None) -> None:
 
 def deliver(product: bytes, output: Path | None) -> None:
     """Put the product in the file or on stdout. A terminal gets escape codes spelled out."""
+    from indict.tools.files import write_whole
+
     if output:
         try:
-            output.write_bytes(product)
+            write_whole(output, product)
             return
         except OSError as error:
+            cause = f"{output} cannot be written: {error.strerror}."
+        try:
             deliver(product, None)
-            raise InputError(f"{output} cannot be written: {error.strerror}.") from None
+        except (InputError, OSError):
+            raise InputError(f"{cause} Standard output cannot take it either.") from None
+        raise InputError(f"{cause} The output went to standard output instead.")
     if sys.stdout.isatty():
         product = printable(product.decode(errors="replace").replace("\r\n", "\n")).encode()
     sys.stdout.buffer.write(product)
