@@ -16,7 +16,7 @@ from indict.tools.sandbox.syntax import identifiers
 _SAFE_PATH = re.compile(r"(\w[\w.@+-]*/)*\w[\w.+-]*", re.ASCII)
 
 
-def _runner(tree: Tree, command: TestCommand, path: str | None = None) -> Runner | None:
+def check_runner(tree: Tree, command: TestCommand, path: str | None = None) -> Runner | None:
     """The runner of a check. Under an unknown command, it is that of the project's language."""
     chosen = runner_for_file(tree, command, path) if path else None
     if chosen is None and command["runner"] not in RUNNERS:
@@ -28,7 +28,7 @@ def _runner(tree: Tree, command: TestCommand, path: str | None = None) -> Runner
 
 def check_guide(tree: Tree, command: TestCommand) -> str:
     """A few sentences for a critic's prompt, on how to write a check file in this project."""
-    runner = _runner(tree, command)
+    runner = check_runner(tree, command)
     return runner.guide(tree, runner.place(tree, "example", "", None)) if runner else ""
 
 
@@ -41,7 +41,7 @@ def place_check(tree: Tree, command: TestCommand, name: str, code: str, path: st
     if wanted and not _is_usable(tree, wanted):
         wanted = None
     stem = identifiers([name])[0]
-    runner = _runner(tree, command, wanted)
+    runner = check_runner(tree, command, wanted)
     return runner.place(tree, stem, code, wanted) if runner else unused_path(tree, stem, "")
 
 

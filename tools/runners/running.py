@@ -3,8 +3,9 @@
 import asyncio
 import re
 import shlex
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
 
 from indict.schema.evidence import Outcome, TestResult
 from indict.schema.project import TestCommand, TestRun
@@ -16,8 +17,11 @@ from indict.tools.runners.reading import beneath, ignored_note, joined
 from indict.tools.runners.results import WHOLE_RUN, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
 from indict.tools.sandbox import Sandbox
+from indict.tools.sandbox.backend import Box, SandboxUnavailable
+from indict.tools.sandbox.layout import Layout
 from indict.tools.sandbox.observations import OUTPUT_LIMIT, relative
 from indict.tools.sandbox.runner import MARKS_LIMIT, MARKS_VARIABLE
+from indict.tools.sandbox.shell import HeldShell
 from indict.tools.sandbox.shell_job import ShellJob, ShellResult
 
 _MARKS = "marks"
@@ -60,6 +64,48 @@ async def trace_tests(
     return await _run(sandbox, tree, command, timeout, only, prelude=_ASK_FOR_MARKS)
 
 
+@dataclass(frozen=True)
+class HeldFile:
+    """A project's test file, in a box that stays open so that its build serves many runs."""
+
+    _shell: HeldShell
+    _job: ShellJob
+    _tree: Tree
+    _runner: Runner
+    _command: str
+    _path: str
+
+    @property
+    def box(self) -> Box:
+        return self._shell.box
+
+    async def run(self, prelude: str, timeout: float) -> TestRun:
+        """Run the file. `prelude` is run first, by the shell that becomes the command."""
+        lines = ('rm -f "$INDICT_REPORTS"/*', prelude, self._job.command)
+        done = await self._shell.run("\n".join(lines), timeout)
+        return await asyncio.to_thread(
+            _interpret, self._tree, self._runner, self._command, [self._path], done
+        )
+
+
+@asynccontextmanager
+async def hold_file(
+    sandbox: Sandbox, tree: Tree, command: TestCommand, path: str, lent: Layout
+) -> AsyncIterator[HeldFile]:
+    """A box in which to run one test file, with `lent` added. This raises SandboxUnavailable."""
+    runner, text, files = await asyncio.to_thread(_choose, tree, command, [path])
+    if runner is None:
+        raise SandboxUnavailable(_no_runner(path))
+    launch = await asyncio.to_thread(runner.launch, tree, text, files)
+    job = _job(launch, files, 0, keeps_build=False)
+    async with sandbox.hold_shell(tree.changed(launch.changes), job, lent) as shell:
+        yield HeldFile(shell, job, tree, runner, text, path)
+
+
+def _no_runner(path: str) -> str:
+    return f"No known test runner runs {path}. Give a --test-command that starts one."
+
+
 async def _run(
     sandbox: Sandbox,
     tree: Tree,
@@ -72,8 +118,7 @@ async def _run(
 ) -> tuple[TestRun, bytes]:
     runner, text, files = await asyncio.to_thread(_choose, tree, command, only)
     if only and runner is None:
-        note = f"No known test runner runs {only[0]}. Give a --test-command that starts one."
-        return _without_tests("unavailable", note), b""
+        return _without_tests("unavailable", _no_runner(only[0])), b""
     if only and not files:
         return _without_tests("failed", f"There is no test file at {only[0]}."), b""
     launch = await asyncio.to_thread(runner.launch, tree, text, files) if runner else Launch(text)

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from indict.schema.evidence import Execution, TestResult
@@ -34,7 +35,7 @@ from indict.tools.sandbox.outcomes import (
     tried_out,
     unavailable,
 )
-from indict.tools.sandbox.shell import Shell
+from indict.tools.sandbox.shell import HeldShell, Shell
 from indict.tools.sandbox.shell_job import ShellJob, ShellResult
 from indict.tools.sandbox.slots import Slots, cores
 from indict.tools.sandbox.sources import defined_names
@@ -76,6 +77,29 @@ class Abilities:
     check_guide: str
 
 
+@dataclass(frozen=True)
+class HeldTests:
+    """A test file that is built, in a box that stays open so that it can run many times."""
+
+    box: Box
+    job: Job
+    # Why it did not build, if it did not.
+    errors: str | None
+    _toolchain: Toolchain
+    _source: Source
+    _tests: str
+    _names: Sequence[str]
+
+    async def run(self, prelude: str, timeout: float) -> list[TestResult]:
+        """Run the tests. `prelude` is run first, by the shell that becomes each process."""
+        shell = ["/bin/sh", "-c", f'{prelude}\nexec "$@"', "sh"]
+        job = replace(self.job, run=[*shell, *(self.job.run or ())])
+        run = run_all if self._toolchain.collects else run_each
+        launch = partial(_run, self.box, job, timeout)
+        results = await run(self.box, launch, job, self._names, timeout)
+        return [_explained(one, self._toolchain, self._source, self._tests) for one in results]
+
+
 class Sandbox:
     """Builds, runs and tests code. What cannot be run is `unavailable`, never an exception."""
 
@@ -115,6 +139,36 @@ class Sandbox:
                 return await self._shell_of(backend).run(tree, job)
         except SandboxUnavailable as error:
             return ShellResult("unavailable", None, "", 0.0, str(error))
+
+    @asynccontextmanager
+    async def hold_shell(self, tree: Tree, job: ShellJob, lent: Layout) -> AsyncIterator[HeldShell]:
+        """A box like that of `run_shell`, kept open. Unlike that, it raises SandboxUnavailable.
+
+        The box also gets `lent`, if the backend can borrow.
+        """
+        async with self._turn() as backend:
+            async with self._shell_of(backend).hold(tree, job, _if_able(backend, lent)) as shell:
+                yield shell
+
+    @asynccontextmanager
+    async def hold_tests(
+        self, language: str, code: str, tests: str, lent: Layout
+    ) -> AsyncIterator[HeldTests]:
+        """A box like that of `test`, kept open. Unlike that, it raises SandboxUnavailable.
+
+        The box also gets `lent`, if the backend can borrow.
+        """
+        toolchain, tests = _toolchain(language), _encodable(tests)
+        names = (await asyncio.to_thread(toolchain.outline, tests)).tests or [WHOLE_FILE]
+        source, errors = self._source(toolchain, code), None
+        job = await asyncio.to_thread(toolchain.tests, source, tests)
+        async with self._open(toolchain, _files(source, job), lent) as box:
+            if failure := await _build(box, job):
+                built = await asyncio.to_thread(failed_build, failure, toolchain, source, tests)
+                if built["outcome"] == "unavailable":
+                    raise SandboxUnavailable(built["note"])
+                errors = built["stderr"]
+            yield HeldTests(box, job, errors, toolchain, source, tests, names)
 
     async def abilities(self, language: str) -> Abilities:
         if known := self._abilities.get(language):
@@ -269,10 +323,14 @@ class Sandbox:
         return self._shell
 
     @asynccontextmanager
-    async def _open(self, toolchain: Toolchain, files: Mapping[str, bytes]) -> AsyncIterator[Box]:
+    async def _open(
+        self, toolchain: Toolchain, files: Mapping[str, bytes], lent: Layout | None = None
+    ) -> AsyncIterator[Box]:
         try:
             async with self._turn() as backend:
                 layout, _ = await self._node_packages(toolchain, backend)
+                if lent and lent.borrowed():
+                    layout = (layout or Layout()) | _if_able(backend, lent)
                 async with backend.open(files, toolchain.programs, layout) as box:
                     yield box
         except MissingProgram as error:
@@ -299,6 +357,10 @@ def _toolchain(language: str) -> Toolchain:
     if language not in TOOLCHAINS:
         raise SandboxUnavailable(f"The sandbox does not run {language}.")
     return TOOLCHAINS[language]
+
+
+def _if_able(backend: Backend, lent: Layout) -> Layout:
+    return Layout() if backend.name == "e2b" else lent
 
 
 def _uses(language: str, snippet: str, code: str) -> bool:

@@ -4,8 +4,9 @@ import asyncio
 import json
 import re
 import sys
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 
 from indict.schema.evidence import Outcome
 from indict.tools.project.tree import Tree
@@ -38,6 +39,33 @@ _WARM_SUFFIXES = (".go", ".rs", ".md")
 _NO_LOOPBACK = "This system gives a Landlock box no loopback network. Use --sandbox container."
 
 
+@dataclass(frozen=True)
+class HeldShell:
+    """An open box that holds a project."""
+
+    box: Box
+    _offer: Offer
+
+    async def run(self, command: str, timeout: float) -> ShellResult:
+        argv = ["/bin/sh", "-c", 'exec /bin/sh -c "$1" 2>&1', "sh", command]
+        done = await self.box.run(Command(argv, timeout, memory_mb=MEMORY_MB))
+        reports, overflow = await _collect(self.box)
+        root = self.box.folder.removesuffix(f"/{WORK}")
+        output = relative(
+            re.sub(JAVA_ECHO, "", done.stdout + done.stderr), f"{root}/{self._offer.layout.project}"
+        )
+        outcome, notes = _judge(done, timeout, output)
+        if overflow:
+            outcome = outcome if done.stopped_by else "unavailable"
+            notes.append(overflow)
+        elif outcome == "failed":
+            notes += self._offer.warnings
+        output = output.replace(root, "/box")
+        return ShellResult(
+            outcome, done.exit_code, output, round(done.seconds, 3), " ".join(notes), reports
+        )
+
+
 class Shell:
     def __init__(self, backend: Backend, python: str | None) -> None:
         self._backend = backend
@@ -50,6 +78,18 @@ class Shell:
         return [*offer.phrases, *(f"but not all: {warning}" for warning in offer.warnings)]
 
     async def run(self, tree: Tree, job: ShellJob) -> ShellResult:
+        async with self.hold(tree, job, Layout()) as shell:
+            done = await shell.run(job.command, job.timeout)
+            # Projects sent as text have no root by which to tell one from another.
+            if job.keeps_build and tree.root and done.exit_code is not None:
+                with suppress(SandboxUnavailable):
+                    kept = await shell.box.keep_build()
+                    self._kept = (tree, kept) if kept else None
+        return done
+
+    @asynccontextmanager
+    async def hold(self, tree: Tree, job: ShellJob, lent: Layout) -> AsyncIterator[HeldShell]:
+        """The box that `job` needs, with `lent` added."""
         offer = await self._offer(tree)
         # Referring to the build keeps it on disk until this box has ended.
         build = None if job.keeps_build else self._build_for(tree)
@@ -62,29 +102,8 @@ class Shell:
                 "INDICT_REPORTS": f"{BOX}/{WORK}/reports",
             },
         )
-        argv = ["/bin/sh", "-c", 'exec /bin/sh -c "$1" 2>&1', "sh", job.command]
-        async with self._backend.open({}, [], layout) as box:
-            done = await box.run(Command(argv, job.timeout, memory_mb=MEMORY_MB))
-            reports, overflow = await _collect(box)
-            # Projects sent as text have no root by which to tell one from another.
-            if job.keeps_build and tree.root and done.exit_code is not None:
-                with suppress(SandboxUnavailable):
-                    kept = await box.keep_build()
-                    self._kept = (tree, kept) if kept else None
-        root = box.folder.removesuffix(f"/{WORK}")
-        output = relative(
-            re.sub(JAVA_ECHO, "", done.stdout + done.stderr), f"{root}/{layout.project}"
-        )
-        outcome, notes = _judge(done, job.timeout, output)
-        if overflow:
-            outcome = outcome if done.stopped_by else "unavailable"
-            notes.append(overflow)
-        elif outcome == "failed":
-            notes += offer.warnings
-        output = output.replace(root, "/box")
-        return ShellResult(
-            outcome, done.exit_code, output, round(done.seconds, 3), " ".join(notes), reports
-        )
+        async with self._backend.open({}, [], layout | lent) as box:
+            yield HeldShell(box, offer)
 
     def _build_for(self, tree: Tree) -> KeptBuild | None:
         """The kept build, if it is this project's and only source files have changed since."""

@@ -1,0 +1,1 @@
+"""Each language's form of a probe."""
