@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from itertools import islice
 
 from indict.nodes.rules.assessment import has_code
 from indict.nodes.rules.reading import known_evidence
@@ -12,8 +13,9 @@ from indict.nodes.toolbox.lookups import label, look_up, lookups, would_run_code
 from indict.nodes.toolbox.scanning import finding_line, scan_draft
 from indict.nodes.toolbox.tool import Lookup
 from indict.schema.evidence import Evidence, Finding, Passage
+from indict.schema.languages import language_of_path
 from indict.schema.state import State, Update, advance, plan_of
-from indict.tools.knowledge import cwe_entry
+from indict.tools.knowledge import cwe_guidance
 from indict.tools.scan import ScanError
 
 _MOST_FINDINGS = 8
@@ -79,16 +81,20 @@ async def _attach_findings(state: State, services: Services, inbox: _Inbox) -> U
     open_findings = [finding for finding in findings if "dismissed" not in finding]
     for finding in _worst_first(open_findings)[:_MOST_FINDINGS]:
         inbox.add("scan", "", Passage(source="scanner", text=finding_line(finding)))
-    for passage in await asyncio.to_thread(_guidance, open_findings):
+    for passage in await asyncio.to_thread(_guidance, open_findings, state["request"]["language"]):
         inbox.add("cwe", "", passage)
     return {"drafts": [*earlier, {**draft, "scan": "done", "findings": findings}]}
 
 
-def _guidance(findings: list[Finding]) -> list[Passage]:
-    """MITRE's entries for the worst weaknesses found."""
-    serious = [finding for finding in _worst_first(findings) if finding["severity"] != "low"]
-    weaknesses = list(dict.fromkeys(finding["cwe"] for finding in serious))[:_MOST_WEAKNESSES]
-    return [entry for cwe in weaknesses if (entry := cwe_entry(cwe))]
+def _guidance(findings: list[Finding], language: str) -> list[Passage]:
+    """MITRE's advice on the worst weaknesses in the draft, each for the language of its file."""
+    languages: dict[str, str] = {}
+    for finding in _worst_first(findings):
+        if finding["severity"] != "low" and not finding.get("is_elsewhere"):
+            own = language_of_path(finding.get("path", ""))
+            languages.setdefault(finding["cwe"], own or language)
+    entries = (cwe_guidance(cwe, language) for cwe, language in languages.items())
+    return list(islice(filter(None, entries), _MOST_WEAKNESSES))
 
 
 def _worst_first(findings: list[Finding]) -> list[Finding]:

@@ -63,7 +63,7 @@ async def _search(lookup: Lookup, state: State, services: Services) -> list[Pass
 
 
 async def _cwe(lookup: Lookup, state: State, services: Services) -> list[Passage]:
-    return await asyncio.to_thread(search_cwe, lookup.text)
+    return await asyncio.to_thread(search_cwe, lookup.text, language=state["request"]["language"])
 
 
 async def _scan(lookup: Lookup, state: State, services: Services) -> list[Passage]:

@@ -35,6 +35,12 @@ def test_findings_and_their_guidance_come_before_the_critics_speak(endpoint, no_
     assert "cwe.mitre.org/data/definitions/78" in prompt
 
 
+def test_guidance_is_for_the_language_of_the_draft(endpoint, no_sandbox):
+    endpoint.script(actor=block("def read(name):\n    return open('/srv/' + name).read()"))
+    solve()
+    assert "canonicalization function that produces" in endpoint.prompts("safety")[0]
+
+
 def test_open_high_finding_overrules_approval(endpoint):
     endpoint.script(actor=[block(SHELL), block(NO_SHELL)])
     result = solve(SHELL_TASK, tests=GREETS)

@@ -1,5 +1,7 @@
 """Short quotations from longer prose."""
 
+PASSAGE_CHARS = 600
+
 
 def excerpt(text: str, limit: int) -> str:
     """The start of `text` on one line: whole sentences if they fill half of `limit`, else words."""

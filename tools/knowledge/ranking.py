@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from indict.schema.evidence import Passage
-from indict.tools.knowledge.catalogue import Weakness, passage, weaknesses
+from indict.tools.knowledge.catalogue import Weakness, weaknesses
+from indict.tools.knowledge.entries import passage
 
 _QUERY_CHARS = 1000
 _NAME_WEIGHT = 3
@@ -27,7 +28,7 @@ _FILLER = re.compile(
 _indexing = threading.Lock()
 
 
-def search_cwe(text: str, limit: int = 2) -> list[Passage]:
+def search_cwe(text: str, limit: int = 2, language: str | None = None) -> list[Passage]:
     """The entries that `text` names by id; if it names none, those that match it best."""
     text = text[:_QUERY_CHARS]
     named = dict.fromkeys(int(a or b) for a, b in _NAMED_ID.findall(text))
@@ -36,7 +37,7 @@ def search_cwe(text: str, limit: int = 2) -> list[Passage]:
         with _indexing:
             index = _index()
         numbers = index.rank(text)
-    return [found for number in numbers[:limit] if (found := passage(number))]
+    return [found for number in numbers[:limit] if (found := passage(number, language))]
 
 
 class _Index:

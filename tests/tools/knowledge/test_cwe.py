@@ -1,9 +1,11 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from indict.tools.knowledge import cwe_entry, search_cwe
+from indict.tools.knowledge import cwe_entry, cwe_guidance, search_cwe
 from indict.tools.knowledge.catalogue import weaknesses
+from indict.tools.knowledge.mitigations import _table, advice
 
 
 def ids(passages):
@@ -33,6 +35,39 @@ def test_unknown_id_has_no_entry(name):
 )
 def test_entry_gives_the_mitigation_that_fixes_code(cwe, fix):
     assert fix in cwe_entry(cwe)["text"].partition("Mitigations:")[2]
+
+
+@pytest.mark.parametrize(
+    ("cwe", "words", "own", "other"),
+    [
+        ("787", "unbounded copy", "c", "java"),
+        ("22", "realpath() in C", "cpp", "python"),
+        ("621", "EXTR_SKIP", "php", "javascript"),
+        ("209", "display_errors", "php", "go"),
+        ("415", "destructors", "cpp", "c"),
+    ],
+)
+def test_advice_for_one_language_is_given_for_no_other(cwe, words, own, other):
+    assert words in cwe_guidance(cwe, own)["text"]
+    assert words not in cwe_guidance(cwe, other)["text"]
+
+
+def test_no_advice_for_rust_names_a_language_or_platform_that_its_weakness_does_not():
+    for number, weakness in weaknesses().items():
+        named = re.findall(r"\b(?:Java|PHP|Perl|Windows|MySQL)\b", " ".join(advice(number, "rust")))
+        assert [name for name in named if name not in weakness.name] == [], number
+
+
+def test_each_chosen_sentence_is_in_the_catalogue_and_is_quoted_whole():
+    for number, openings in _table()["chosen"].items():
+        assert len(advice(int(number), None)) == len(openings), number
+        assert not openings or not cwe_entry(number)["text"].endswith("...")
+
+
+@pytest.mark.parametrize("cwe", ["918", "338"])
+def test_entry_without_useful_advice_can_be_looked_up_but_is_no_guidance(cwe):
+    assert cwe_entry(cwe, "python")
+    assert cwe_guidance(cwe, "python") is None
 
 
 def test_every_entry_is_short_and_free_of_the_catalogues_markup():
