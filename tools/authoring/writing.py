@@ -1,0 +1,32 @@
+"""Which writer and which mender serve a language."""
+
+from indict.schema.calls import Call
+from indict.schema.critique import NewCheck
+from indict.tools.authoring.python_calls import python_test
+from indict.tools.authoring.python_slips import mended_python
+from indict.tools.authoring.target import BadCall, Target
+from indict.tools.authoring.tidying import tidied
+
+
+def takes_calls(language: str, in_project: bool) -> bool:
+    """Whether a check can be given as a call with `returns` or `raises`."""
+    return language == "python"
+
+
+def takes_attacks(language: str) -> bool:
+    """Whether a call can name an `untrusted` argument."""
+    return language == "python"
+
+
+def write_check(call: Call, target: Target) -> NewCheck:
+    """The test file for a call. Raises BadCall if there can be none."""
+    if not takes_calls(target.language, target.main is None):
+        raise BadCall("A check cannot be given as a call here. Give its `code`.")
+    return NewCheck(call.name, python_test(tidied(call, target.language), target))
+
+
+def mend_check(check: NewCheck, target: Target) -> NewCheck:
+    """The check without its slips. A sound one comes back as it is."""
+    if target.language == "python":
+        return check._replace(code=mended_python(check.code, target))
+    return check
