@@ -1,6 +1,5 @@
 """Scanning a draft or a snippet. Every scan in a run starts here."""
 
-from collections import Counter
 from collections.abc import Container
 from difflib import SequenceMatcher
 from functools import cache
@@ -10,7 +9,6 @@ from indict.nodes.request import REVIEW_TASK
 from indict.nodes.rules.risks import finding_title
 from indict.nodes.runtime.services import Services
 from indict.schema.evidence import Finding
-from indict.schema.languages import language_of_path
 from indict.schema.result import Draft, Request
 from indict.schema.review import Assignment
 from indict.schema.state import State, is_reviewing, program
@@ -21,6 +19,8 @@ from indict.tools.project.encoding import text_or_none
 from indict.tools.project.overview import shipped_source
 from indict.tools.runners import is_test_file
 from indict.tools.scan import ScanError, scan_code
+from indict.tools.scan.languages import language_to_scan
+from indict.tools.scan.novelty import with_age
 
 # A review of a whole project scans at most this many bytes of its source.
 _MOST_SCANNED = 1_000_000
@@ -147,7 +147,7 @@ def _reviewed_whole(state: State, editor: Editor) -> list[str]:
 
 
 def _scan_file(path: str, text: str) -> list[Finding]:
-    if (language := language_of_path(path)) is None:
+    if (language := language_to_scan(path)) is None:
         return []
     try:
         return [{**finding, "path": path} for finding in scan_code(text, language)]
@@ -161,17 +161,9 @@ def _in_the_change(path: str, findings: list[Finding], editor: Editor) -> list[F
     old, new = text_or_none(editor.workspace.original(was)) or "", editor.text(path) or ""
     if not findings or not old:
         return findings
-
-    def key(finding: Finding, text: str) -> tuple[str, str]:
-        return finding["rule"], text.split("\n")[finding["line"] - 1].strip()
-
-    known = Counter(key(finding, old) for finding in _scan_file(path, old))
     changed = lines_under_review(path, old, new)
-    kept: list[Finding] = []
-    for finding in sorted(findings, key=lambda finding: finding["line"] in changed):
-        known[key(finding, new)] -= 1
-        if known[key(finding, new)] < 0:
-            kept.append(finding)
-        elif finding["line"] in changed:
-            kept.append({**finding, "is_old": True})
-    return kept
+    return [
+        {**finding, "is_old": True} if is_old else finding
+        for finding, is_old in with_age(findings, new, _scan_file(path, old), old, changed)
+        if not is_old or finding["line"] in changed
+    ]

@@ -1,4 +1,4 @@
-"""The static scanner: our own rules for nine languages, and bandit for Python."""
+"""The static scanner: our own rules for ten languages, and bandit for Python."""
 
 from indict.tools.scan.code import ScanError, scan_code
 from indict.tools.scan.paths import FileFinding, ScanReport, Skipped, scan_paths

@@ -9,9 +9,11 @@ from indict.tools.scan.scope import Scope
 from indict.tools.scan.source import Source
 from indict.tools.scan.summaries import FunctionTable, Summary
 from indict.tools.scan.tree import Node
-from indict.tools.scan.values import ANY_TEXT, Taint, Value, untrusted
+from indict.tools.scan.values import ANY_TEXT, HOLE, Taint, Value, gravest, untrusted
 
 Evaluator = Callable[["Analysis", Node], Value]
+# What the functions of a file store in each field or global, by its class and its name.
+Fields = dict[tuple[str, str], tuple[Taint, ...]]
 
 SELF_NAMES = ("self", "this", "$this", "cls")
 
@@ -25,11 +27,15 @@ class Analysis:
         rules: Rulebook,
         functions: FunctionTable,
         evaluators: Mapping[str, Evaluator],
+        fields: Fields,
     ) -> None:
         self.source, self.rules, self.functions = source, rules, functions
         self.events: list[Event] = []
         # What callers in this file pass to each parameter, by the parameter's root.
         self.passed: dict[str, tuple[Taint, ...]] = {}
+        # What an earlier pass saw stored in fields, and what this one sees.
+        self.fields = fields
+        self.stored: Fields = {}
         self.scope = self.module_scope = Scope()
         self.summary = Summary()
         self.target = ""
@@ -68,8 +74,28 @@ class Analysis:
         if value is None:
             is_constant = name.isupper() and not name.startswith("$")
             value = Value(name=name) if is_constant else untrusted(name, "unknown", name)
-            return self.sourced(value, name)
-        return self.sourced(value, "") if value.is_module else value
+            return self.with_stored(name, self.sourced(value, name))
+        if value.is_module:
+            return self.sourced(value, "")
+        is_shared = self.fields and value is self.module_scope.variables.get(name)
+        return self.with_stored(name, value) if is_shared else value
+
+    @property
+    def class_name(self) -> str:
+        function = self.summary.function
+        return self.functions.classes[function] if function else ""
+
+    def store(self, name: str, value: Value) -> None:
+        """Note what a function gives to a field or a global, for the others that read it."""
+        taints = [t for t in self.scope.settle(value).taints if t.origin != "unknown"]
+        if taints and self.summary.function:
+            key = self.class_name, name
+            self.stored[key] = gravest([*self.stored.get(key, ()), *taints])
+
+    def with_stored(self, name: str, value: Value) -> Value:
+        """The value of a field or a global, with what other functions may have put there."""
+        taints = self.fields.get((self.class_name, name)) if self.fields else None
+        return value._replace(text=HOLE, taints=gravest(value.taints + taints)) if taints else value
 
     def sourced(self, value: Value, written: str) -> Value:
         """`value`, or an untrusted one if the rules list its name as a source."""
@@ -102,7 +128,12 @@ class Analysis:
         while place.kind == "typed" or (place.kind == "unary" and place.label == "&"):
             place = place.parts[0]
         if place.kind == "name":
+            is_shared = place.label in self.module_scope.variables
+            if is_shared and place.label not in self.summary.declared:
+                self.store(place.label, value)
             self.scope.variables[place.label] = value
         elif place.kind == "member" and place.parts[0].kind == "name":
+            if place.parts[0].label in SELF_NAMES:
+                self.store(place.label, value)
             owner = self.variable(place.parts[0])
             self.write(place.parts[0], owner.with_part(place.label, value))

@@ -3,6 +3,7 @@
 import ast
 import io
 import threading
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -11,20 +12,18 @@ from bandit.core import config, meta_ast, metrics, node_visitor, test_set
 from indict.schema.python_source import parse_python
 from indict.tools.scan.matching import Hit
 from indict.tools.scan.rules import rulebook
+from indict.tools.scan.source import Source
 
 _FILENAME = "./<scanned>"
 # Bandit keeps its settings on shared functions.
 _LOCK = threading.Lock()
 
 
-def bandit_hits(code: str) -> list[Hit]:
-    """Bandit's findings under our rules' names; none for code that this Python cannot parse."""
+def bandit_hits(source: Source) -> tuple[list[Hit], list[int]]:
+    """Bandit's findings under our rules' names, and the lines of what it could not be given."""
     with _LOCK:
         tests = _tests()
-        try:
-            tree = parse_python(code)
-        except (SyntaxError, ValueError):
-            return []
+        tree, unparsed = _parsable_part(source)
         visitor = node_visitor.BanditNodeVisitor(
             _FILENAME, io.BytesIO(), meta_ast.BanditMetaAst(), tests, False, {}, metrics.Metrics()
         )
@@ -37,7 +36,7 @@ def bandit_hits(code: str) -> list[Hit]:
             visitor.pre_visit(node)
             visitor.visit(node)
     named = rulebook("python").bandit
-    return [
+    hits = [
         Hit(
             *named[issue.test_id],
             min(issue.linerange),
@@ -48,6 +47,21 @@ def bandit_hits(code: str) -> list[Hit]:
         for issue in visitor.tester.results
         if issue.test_id in named
     ]
+    return hits, unparsed
+
+
+def _parsable_part(source: Source) -> tuple[ast.Module, list[int]]:
+    """The top-level statements that this Python parses, and a line of each that it does not."""
+    with suppress(SyntaxError, ValueError):
+        return parse_python(source.code), []
+    tree, unparsed = ast.Module([], []), []
+    for statement in source.root.named_children():
+        above = statement.range().start.line
+        try:
+            tree.body += ast.increment_lineno(parse_python(statement.text()), above).body
+        except (SyntaxError, ValueError) as error:
+            unparsed.append(above + (getattr(error, "lineno", None) or 1))
+    return tree, unparsed
 
 
 @cache

@@ -1,22 +1,23 @@
 """Scanning one piece of code."""
 
 import re
+from typing import NamedTuple
 
 from indict.schema.errors import ServiceError
 from indict.schema.evidence import Finding
-from indict.schema.languages import LANGUAGES, parse_language
 from indict.tools.scan.flow import analyse
-from indict.tools.scan.matching import Hit, Matcher
+from indict.tools.scan.languages import SCANNED_LANGUAGES, parse_scanned_language
+from indict.tools.scan.matching import GRAVITY, Hit, Matcher
 from indict.tools.scan.rules import rulebook, weaknesses
 from indict.tools.scan.silencing import Silencing
 from indict.tools.scan.source import Source
 
-_GRAVITY = {"high": 0, "medium": 1, "low": 2}
 _SUBJECTS = {
     "request": "Data from a request",
     "archive": "The name of an archive's entry",
     "trace": "A stack trace",
     "input": "The program's input",
+    "random": "A predictable random value",
     "parameter": "A parameter",
     "unknown": "A value that is not constant",
 }
@@ -30,16 +31,27 @@ class ScanError(ServiceError):
         self.cause = cause
 
 
+class Scan(NamedTuple):
+    findings: list[Finding]
+    # The first line of each stretch that a parser could not read, and so was not fully checked.
+    unread_lines: list[int]
+
+
 def scan_code(code: str, language: str, *, honour_silencing: bool = False) -> list[Finding]:
     """The weaknesses in `code`, by line, and one finding for each weakness on a line.
 
     Honour silencing comments only in a user's files: in a draft, the model could write them.
     """
-    language = parse_language(language)
-    if language not in LANGUAGES:
+    return scan_source(code, language, honour_silencing=honour_silencing).findings
+
+
+def scan_source(code: str, language: str, *, honour_silencing: bool = False) -> Scan:
+    """As `scan_code`, with the places that were checked only in part."""
+    language = parse_scanned_language(language)
+    if language not in SCANNED_LANGUAGES:
         raise ScanError(f"it has no rules for {language}")
     try:
-        hits = _hits(_normalised(code), language, honour_silencing)
+        hits, unread = _hits(_normalised(code), language, honour_silencing)
     except RecursionError:
         raise ScanError("the code is nested too deeply") from None
     except (KeyboardInterrupt, SystemExit):
@@ -49,9 +61,11 @@ def scan_code(code: str, language: str, *, honour_silencing: bool = False) -> li
         raise ScanError(" ".join(f"{type(error).__name__}: {error}".split())[:200]) from error
 
     gravest: dict[tuple[int, int], Hit] = {}
-    for hit in sorted(hits, key=lambda hit: (hit.line, _GRAVITY[hit.severity], hit.rule)):
+    for hit in sorted(
+        hits, key=lambda hit: (hit.line, GRAVITY[hit.severity], hit.is_indirect, hit.rule)
+    ):
         gravest.setdefault((hit.line, weaknesses()[hit.rule].cwe), hit)
-    return [_finding(hit, language) for hit in gravest.values()]
+    return Scan([_finding(hit, language) for hit in gravest.values()], unread)
 
 
 def _normalised(code: str) -> str:
@@ -60,27 +74,32 @@ def _normalised(code: str) -> str:
     return re.sub("[\x00\xa0\ud800-\udfff]", " ", code)
 
 
-def _hits(code: str, language: str, honour_silencing: bool) -> list[Hit]:
+def _hits(code: str, language: str, honour_silencing: bool) -> tuple[list[Hit], list[int]]:
     source = Source(code, language)
     hits = list(Matcher(analyse(source, rulebook(language))).hits())
+    unread = source.unread_lines
     if language == "python":
         from indict.tools.scan.bandit_checks import bandit_hits
 
+        theirs, unparsed = bandit_hits(source)
+        unread = sorted({*unread, *unparsed})
         ours = {(hit.rule, hit.line) for hit in hits}
         hits += [
             hit
-            for hit in bandit_hits(code)
+            for hit in theirs
             if not any((hit.rule, line) in ours for line in range(hit.line, hit.end_line + 1))
         ]
     if honour_silencing:
         silencing = Silencing(source)
         hits = [hit for hit in hits if not silencing.covers(hit)]
-    return hits
+    return hits, unread
 
 
 def _finding(hit: Hit, language: str) -> Finding:
     weakness = weaknesses()[hit.rule]
     problem = weakness.problem.replace("{value}", _SUBJECTS[hit.origin])
+    if hit.is_indirect and "{value}" in weakness.problem:
+        problem += " It comes through a field or another function, which may make it safe."
     fix = rulebook(language).fixes.get(hit.rule, weakness.fix)
     credit = f" (bandit {hit.bandit_test})" if hit.bandit_test else ""
     return Finding(

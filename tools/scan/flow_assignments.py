@@ -1,6 +1,8 @@
 """The flow analysis of an assignment: to a variable, a member, an element or a pattern."""
 
-from indict.tools.scan.analysis import Analysis
+import re
+
+from indict.tools.scan.analysis import SELF_NAMES, Analysis
 from indict.tools.scan.events import Event
 from indict.tools.scan.flow_expressions import member_of
 from indict.tools.scan.tree import Node, spelling
@@ -15,6 +17,8 @@ def evaluate_assignment(analysis: Analysis, node: Node) -> Value:
     if given.kind == "typed" and target.label in analysis.scope.variables:
         # Blocks are not told apart, so two arrays of one name leave the size in doubt.
         value = value._replace(size=None)
+    if _declares(analysis, node):
+        analysis.summary.declared.add(target.label)
     if node.label == "in":
         value = value.part("")
     elif node.label not in ("=", ":="):
@@ -25,6 +29,19 @@ def evaluate_assignment(analysis: Analysis, node: Node) -> Value:
             value = value._replace(text=HOLE)
     _bind(analysis, target, value, node)
     return value
+
+
+def _declares(analysis: Analysis, assignment: Node) -> bool:
+    """Whether an assignment makes a local variable, which hides a global of the same name."""
+    target, given = assignment.parts
+    function, module = analysis.summary.function, analysis.module_scope
+    if not function or target.kind != "name" or target.label not in module.variables:
+        return False
+    if analysis.source.language in ("python", "php"):
+        declaration = rf"\bglobal\s[^;\n]*?(?<!\w){re.escape(target.label)}\b"
+        return not re.search(declaration, analysis.source.text(function.syntax)[:2000])
+    kind = assignment.syntax.kind() if assignment.syntax else ""
+    return given.kind == "typed" or assignment.label == "in" or "decl" in kind
 
 
 def _bind(analysis: Analysis, target: Node, value: Value, assignment: Node) -> None:
@@ -51,6 +68,8 @@ def _bind(analysis: Analysis, target: Node, value: Value, assignment: Node) -> N
             written = f"{written}.{key}"
         if target.kind != "member":
             _report_copy(analysis, owner, value, assignment)
+        elif target.parts[0].label in SELF_NAMES:
+            analysis.store(key, value)
         name = f"{owner.name}.{key}"
         analysis.scope.repairs |= target.kind != "member" and value.is_constant
         analysis.write(target.parts[0], owner.with_part(key, value))

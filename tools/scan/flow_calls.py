@@ -1,22 +1,29 @@
 """The flow analysis of a call: its operands, its result, and what it does to its variables."""
 
+import re
+
 from indict.tools.scan import calls
 from indict.tools.scan.analysis import Analysis
 from indict.tools.scan.events import Event, Selector
-from indict.tools.scan.flow_functions import run_callback, summary_of
+from indict.tools.scan.flow_functions import constructor_of, run_callback, summary_of
 from indict.tools.scan.rules import Flow
 from indict.tools.scan.summaries import Summary
 from indict.tools.scan.tree import Node, spelling
 from indict.tools.scan.values import (
     BOUNDS,
+    DERIVED,
     GAP,
     UNKNOWN,
+    Taint,
     Value,
     concatenate,
     dotted_name,
     gravest,
     untrusted,
 )
+
+_CLASS_METHOD = re.compile(r"(?:^|\.)[A-Z]\w*[a-z]\w*\.\w+$")
+_ACCESSOR = re.compile(r"(get|set)_?([A-Z]\w*|(?<=_)\w+)")
 
 
 def evaluate_call(analysis: Analysis, node: Node) -> Value:
@@ -32,7 +39,9 @@ def evaluate_call(analysis: Analysis, node: Node) -> Value:
             if value.fault == "freed":
                 analysis.use(argument, value)
 
-    summary = summary_of(analysis, node.parts[0])
+    if constructor := constructor_of(analysis, call):
+        _pass_arguments(analysis, call, constructor)
+    summary = summary_of(analysis, call)
     if summary:
         result = _own_result(analysis, call, summary)
         if summary.is_trivial:
@@ -40,7 +49,7 @@ def evaluate_call(analysis: Analysis, node: Node) -> Value:
     elif flow:
         result = _apply(analysis, call, flow)
     else:
-        result = _unlisted_result(analysis, call)
+        result = _accessed(analysis, call) or _unlisted_result(analysis, call)
     if not (summary and result.name) and not (flow and flow.keeps_name):
         result = result._replace(name=call.names[0])
     if not flow:
@@ -56,8 +65,9 @@ def _sanitized(analysis: Analysis, call: Event, result: Value, flow: Flow | None
     # A listed sanitizer is known; one that only sounds like it is the last resort.
     sanitizers = [s for s in sanitizers if not s.like] or ([] if flow else sanitizers[:1])
     if hazards := [hazard for sanitizer in sanitizers for hazard in sanitizer.clears]:
-        is_traced = flow or any(taint.origin != "unknown" for taint in result.taints)
-        base = result if is_traced else calls.derived(call)._replace(name=result.name)
+        base = (
+            result if flow or result.is_traced else calls.derived(call)._replace(name=result.name)
+        )
         result = base.cleared(hazards)
         # C's sanitizers work in place, or fill a buffer that they are given.
         if sanitizers[0].like and analysis.source.language in ("c", "cpp"):
@@ -84,6 +94,10 @@ def _read_call(analysis: Analysis, node: Node) -> Event:
         receiver = analysis.evaluate(callee.parts[0])
         analysis.use(callee.parts[0], receiver)
         name = dotted_name(receiver.name, callee.label)
+        # A class is no operand of its static methods: `Long.toString(n)` is made from `n`.
+        is_static = analysis.source.language == "java" and callee.parts[0].kind != "call"
+        is_static = is_static and name == written
+        receiver = None if is_static and _CLASS_METHOD.search(name) else receiver
     elif callee.kind == "name":
         bound = analysis.scope.get(callee.label)
         name = bound.name if bound and bound.name else callee.label
@@ -127,29 +141,55 @@ def _places(node: Node, selector: Selector) -> list[Node]:
     return list(callee.parts[:1]) if callee.kind == "member" else []
 
 
-def _own_result(analysis: Analysis, call: Event, summary: Summary) -> Value:
+def _pass_arguments(analysis: Analysis, call: Event, summary: Summary) -> None:
     for root, value in zip(summary.roots, call.arguments, strict=False):
         taints = analysis.scope.settle(value).taints
         analysis.passed[root] = gravest(analysis.passed.get(root, ()) + taints)
+
+
+def _own_result(analysis: Analysis, call: Event, summary: Summary) -> Value:
+    _pass_arguments(analysis, call, summary)
     if summary.throws:
         analysis.scope.learn(summary.checks(call.arguments))
     return summary.result(call.arguments, next(analysis.sites))
 
 
+def _accessed(analysis: Analysis, call: Event) -> Value | None:
+    """Treat `a.setB(c)` as a write to a member, and give what `a.getB()` then reads."""
+    accessor = _ACCESSOR.fullmatch(call.node.parts[0].label)
+    if not accessor or not call.receiver:
+        return None
+    if accessor[1] == "set" and len(call.arguments) == 1 and call.arguments[0].taints:
+        owner = call.node.parts[0].parts[0]
+        analysis.write(owner, call.receiver.with_part(accessor[2], call.arguments[0]))
+    return call.receiver.fields.get(accessor[2]) if accessor[1] == "get" else None
+
+
 def _unlisted_result(analysis: Analysis, call: Event) -> Value:
     """A method's result is as untrusted as its receiver, and a new object as what went into it.
 
-    Of any other result nothing is known: the rows that a query returns are not the query.
+    Any other result may be made from the arguments, unless the call looks something up: the rows
+    that a query returns are not the query.
     """
     values = [call.receiver] if call.receiver else []
+    given = [*call.arguments, *call.keywords.values()]
     if call.node.label == "new":
-        values = [*call.arguments, *call.keywords.values()]
+        values, given = given, []
         if not any(value.taints for value in values):
             return UNKNOWN
-    taints = gravest(t for value in values for t in value.taints if t.origin != "unknown")
-    if taints or (call.receiver and call.receiver.is_constant and not call.arguments):
-        return Value(taints=taints)
-    return untrusted(next(analysis.sites), "unknown")
+    taints = [t for value in values for t in value.taints if t.origin != "unknown"]
+    site = next(analysis.sites)
+    if given and not analysis.rules.lookups.find(call.names):
+        taints += [
+            t._replace(root=f"{t.root}{DERIVED}{site}"[:200], is_indirect=True)
+            for value in given
+            for t in value.taints
+            if t.origin != "unknown"
+        ]
+    is_fixed = call.receiver and call.receiver.is_constant and not call.arguments
+    if is_fixed or any(taint.is_traced for taint in taints):
+        return Value(taints=gravest(taints))
+    return Value(taints=gravest([Taint(site, "unknown"), *taints]), is_root=True)
 
 
 def _forget_outputs(analysis: Analysis, call: Event) -> None:
@@ -197,6 +237,10 @@ def _apply(analysis: Analysis, call: Event, flow: Flow) -> Value:
     elif flow.does == "free" and analysis.scope.is_reachable:
         for place in _places(call.node, 0):
             analysis.write(place, first._replace(fault="freed"))
+    elif flow.does == "store" and call.receiver and len(call.arguments) > 1:
+        key = first.text if first.is_constant and first.number is None else ""
+        for place in _places(call.node, "receiver"):
+            analysis.write(place, call.receiver.with_part(key, call.arguments[1]))
 
     result = calls.result_of(flow, call, analysis.rules)
     if flow.into is None:

@@ -42,8 +42,10 @@ def member_of(analysis: Analysis, owner: Value, node: Node) -> Value:
     value, written = owner.part(node.label), spelling(node)
     # A constant, or a member of an enumeration such as FileMode.Open.
     is_static = node.label.isupper() or (node.label[:1].isupper() and written[:1].isupper())
-    if is_static and all(taint.origin == "unknown" for taint in value.taints):
-        value = Value(name=value.name)
+    if is_static and not value.is_traced:
+        value = Value(name=value.name, taints=tuple(t for t in value.taints if t.is_indirect))
+    if node.parts[0].label in SELF_NAMES:
+        value = analysis.with_stored(node.label, value)
     for sanitizer in analysis.rules.sanitizers.find((value.name, written)):
         if not sanitizer.like and not sanitizer.text:
             value = value.cleared(sanitizer.clears)
@@ -64,7 +66,7 @@ def _index(analysis: Analysis, node: Node) -> Value:
     if is_fixed:
         return analysis.sourced(value, f"{names[1]}.{key.text}")
     # To be found in a table of one's own is to be on an allow-list.
-    if all(taint.origin == "unknown" for taint in container.taints):
+    if not container.is_traced:
         return value._replace(proof=Proof(if_true=key.facts([ANY_TEXT])))
     return value
 

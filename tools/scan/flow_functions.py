@@ -5,11 +5,13 @@ import re
 from indict.tools.scan.analysis import SELF_NAMES, Analysis
 from indict.tools.scan.events import Event
 from indict.tools.scan.scope import Scope
-from indict.tools.scan.summaries import Summary
+from indict.tools.scan.summaries import NEW, Summary
 from indict.tools.scan.tree import Node, field
-from indict.tools.scan.values import GAP, UNKNOWN, Origin, Value, untrusted
+from indict.tools.scan.values import GAP, UNKNOWN, Origin, Value, gravest, untrusted
 
 _MAX_CALL_DEPTH = 6
+_CONVERTING_PIPE = re.compile(r"Parse(Int|Float|Bool|UUID|Enum)Pipe")
+_IMPLICIT_THIS = ("java", "csharp", "cpp")
 
 
 def evaluate_function(analysis: Analysis, node: Node) -> Value:
@@ -27,12 +29,27 @@ def summarise_waiting(analysis: Analysis) -> None:
         _summarise(analysis, analysis.functions.waiting.popleft())
 
 
-def summary_of(analysis: Analysis, callee: Node) -> Summary | None:
-    """The summary of the function in this file that `callee` names, if there is one."""
+def summary_of(analysis: Analysis, call: Event) -> Summary | None:
+    """The summary of the function in this file that `call` names, if there is one."""
+    callee, by_name = call.node.parts[0], analysis.functions.by_name
     if callee.kind == "member" and callee.parts[0].label not in SELF_NAMES:
+        owner = call.names[0].rpartition(".")[0].rpartition(".")[2]
+        return _within_depth(analysis, by_name.get((owner, callee.label)) if owner else None)
+    if call.node.label == "new" and (callee.label, NEW) in by_name:
         return None
+    function = by_name.get((None, callee.label))
+    if function is None and (callee.kind == "member" or analysis.source.language in _IMPLICIT_THIS):
+        function = by_name.get((analysis.class_name, callee.label))
+    return _within_depth(analysis, function)
+
+
+def constructor_of(analysis: Analysis, call: Event) -> Summary | None:
+    """The summary of the constructor of the class in this file that `call` names."""
+    return _within_depth(analysis, analysis.functions.by_name.get((call.names[1], NEW)))
+
+
+def _within_depth(analysis: Analysis, function: Node | None) -> Summary | None:
     functions = analysis.functions
-    function = functions.by_name.get(callee.label)
     if function is None or (
         functions.depth >= _MAX_CALL_DEPTH and function not in functions.summaries
     ):
@@ -75,6 +92,8 @@ def _analyse_body(
     analysis.scope, analysis.summary = scope, Summary(function)
     analysis.target = analysis.target if given else ""
     body, *parameters = function.parts
+    analysis.summary.declared = {parameter.label for parameter in parameters}
+    analysis.summary.declared |= outer[1].declared if given else set()
     site, marks = next(analysis.sites), _decoration(analysis, function)
     for parameter in parameters:
         name, type_name = parameter.label, parameter.parts[0].label
@@ -86,18 +105,24 @@ def _analyse_body(
             # A route such as /items/<int:id> converts its parameter.
             converter = re.search(rf"<(\w+):{re.escape(name)}>", marks)
             type_name = converter[1] if converter else type_name
+            type_name = "number" if _CONVERTING_PIPE.search(written) else type_name
         elif function.label.lower() == "main":
             origin = "input"
         value = untrusted(f"{site}:{name}", origin, name)
-        if given and any(taint.origin != "unknown" for taint in given.taints):
+        if given and given.is_traced:
             value = given.part("")
-        scope.variables[name] = analysis.typed(value, type_name)._replace(name=type_name or name)
+        elif given and origin == "unknown":
+            value = value._replace(taints=gravest(value.taints + given.part("").taints))
+        # In TypeScript, as in JavaScript, `req` and `res` are known by their names.
+        is_named = analysis.source.language == "typescript" or not type_name
+        value = analysis.typed(value, type_name)
+        scope.variables[name] = value._replace(name=name if is_named else type_name)
         if name not in SELF_NAMES:
             analysis.summary.roots.append(f"{site}:{name}")
     last = analysis.evaluate(body)
     if not scope.ended and (given or analysis.source.language == "rust" or body.kind != "block"):
         analysis.summary.returned.append(scope.settle(last))
-        if analysis.source.language in ("rust", "javascript") and function.label:
+        if analysis.source.language in ("rust", "javascript", "typescript") and function.label:
             analysis.report(Event("return", (function.label,) * 2, function, [last]))
     summary = analysis.summary
     summary.close()

@@ -11,8 +11,8 @@ from indict.tools.scan.source import Source
 from indict.tools.scan.tree import Node
 
 
-def read_tree(source: Source) -> tuple[Node, list[Node]]:
-    """The file's common tree and every function in it. Broken code gives what parsed of it."""
+def read_tree(source: Source) -> tuple[Node, dict[Node, str]]:
+    """The file's common tree and each function's class. Broken code gives what parsed of it."""
     lower = Lowering(source.language, _readers())
     return lower(source.root), lower.functions
 

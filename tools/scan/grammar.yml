@@ -1,10 +1,12 @@
-# Which of tree-sitter's node kinds, in any of the nine grammars, each reader in lower_*.py reads.
+# Which of tree-sitter's node kinds, in any of the grammars, each reader in lower_*.py reads.
 # A kind that is not listed is read as a block of its children.
 skip: >-
   comment line_comment block_comment php_tag php_end_tag preproc_include preproc_function_def
-  using_directive package_declaration package_clause attribute_item
+  package_declaration package_clause attribute_item
   attribute_list modifiers modifier type_arguments type_argument_list type_parameters
-  namespace_use_declaration mutable_specifier type_declaration type_definition
+  mutable_specifier type_declaration type_definition type_annotation interface_declaration
+  type_alias_declaration ambient_declaration function_signature method_signature
+  abstract_method_signature index_signature accessibility_modifier
 name: >-
   identifier name variable_name this self type_identifier field_identifier predefined_type
   shorthand_property_identifier_pattern implicit_parameter qualified_identifier scoped_identifier
@@ -54,7 +56,9 @@ unary: >-
   postfix_unary_expression pointer_expression update_expression sizeof_expression inc_statement
   dec_statement
 first: >-
-  slice_expression type_assertion_expression generic_function as_expression
+  slice_expression type_assertion_expression generic_function as_expression satisfies_expression
+  instantiation_expression
+last: type_assertion
 cast: cast_expression type_cast_expression type_conversion_expression
 assign: >-
   assignment augmented_assignment assignment_expression augmented_assignment_expression
@@ -65,8 +69,10 @@ declaration: >-
   declaration field_declaration local_variable_declaration variable_declaration constant_declaration
 variable: >-
   variable_declarator let_declaration const_item static_item var_spec const_spec resource
-  const_element property_element preproc_def field_definition
+  const_element property_element preproc_def field_definition public_field_definition
 imports: import_statement import_from_statement import_spec use_declaration
+renaming: import_declaration using_directive namespace_use_declaration
+class: class class_declaration abstract_class_declaration class_definition class_specifier
 function: >-
   function_definition function_declaration function_expression generator_function_declaration
   method_declaration method_definition constructor_declaration local_function_statement

@@ -7,7 +7,12 @@ from ast_grep_py import SgNode, SgRoot
 from indict.tools.scan.lowering import Lowering
 from indict.tools.scan.tree import NOTHING, Node, children, field, text_of
 
-_NOT_OF_A_NAME = re.compile(r"<.*>|\b(?:const|final|struct|mut|std|global)\b(?:::)?|[\s*&?]")
+_NOT_OF_A_NAME = re.compile(
+    r"<.*>|\b(?:const|final|struct|mut|std|global)\b(?:::)?|[\s*&?]|^:(?!:)"
+    r"|^(?:javax?|jakarta)\.(?:[a-z]\w*\.)+(?=[A-Z])"
+)
+# The objects whose members are the global names.
+_GLOBALS = ("window", "globalThis", "global", "builtins")
 _QUOTED = re.compile(r"""[\w@$]*(#*)("{3}|'{3}|["'`])(.*)\2\1""", re.S)
 _CONTENT = re.compile(r"content$|fragment$|^escape_sequence$|^character$|^nowdoc_string$")
 _DELIMITER = re.compile(r"_(?:start|end|brace|quote|delimiter|encoding)$")
@@ -35,6 +40,10 @@ def read_skip(lower: Lowering, syntax: SgNode) -> Node:
 
 def read_first(lower: Lowering, syntax: SgNode) -> Node:
     return lower.block(children(syntax)[:1])
+
+
+def read_last(lower: Lowering, syntax: SgNode) -> Node:
+    return lower.block(children(syntax)[-1:])
 
 
 def read_name(lower: Lowering, syntax: SgNode) -> Node:
@@ -95,6 +104,8 @@ def read_index(lower: Lowering, syntax: SgNode) -> Node:
 
 def read_call(lower: Lowering, syntax: SgNode) -> Node:
     callee, given = lower(syntax.field("function")), syntax.field("arguments")
+    if callee.kind == "member" and callee.parts[0].label in _GLOBALS:
+        callee = Node("name", callee.label) if callee.parts[0].kind == "name" else callee
     # A tagged template and a bare generator stand in the place of the argument list.
     is_list = given is not None and given.kind() in ("arguments", "argument_list")
     arguments = lower.each(given) if is_list else [lower(given)]
@@ -123,7 +134,15 @@ def read_new(lower: Lowering, syntax: SgNode) -> Node:
         arguments += [_as_keyword(argument) for argument in lower.each(part)]
     if made and made.kind() in ("slice_type", "array_type", "map_type"):
         return Node("list", "", arguments)
-    return Node("call", "new", [lower(made), *arguments])
+    return Node("call", "new", [_without_namespace(lower(made), lower.language), *arguments])
+
+
+def _without_namespace(made: Node, language: str) -> Node:
+    """Rules name a class alone, as code does that has imported it."""
+    if made.kind != "member":
+        return made
+    is_package = language == "java" and made.parts[0].label.islower()
+    return Node("name", made.label) if is_package or language in ("csharp", "php") else made
 
 
 def _as_keyword(node: Node) -> Node:

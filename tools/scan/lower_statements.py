@@ -1,5 +1,6 @@
 """Readers for statements and declarations. grammar.yml says which node kinds each one reads."""
 
+import re
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
@@ -10,6 +11,11 @@ from indict.tools.scan.tree import NOTHING, Node, children, field, text_of
 
 _NAMES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
 _CALLBACKS = ("lambda", "arrow", "closure", "literal", "anonymous", "function_expression")
+_RENAMINGS = (
+    re.compile(r"import\s+static\s+(?P<full>[\w.]+\.(?P<short>\w+))\s*;"),
+    re.compile(r"using\s+(?P<short>\w+)\s*=\s*(?P<full>[\w.]+)\s*;"),
+    re.compile(r"use\s+(?:function\s+)?(?P<full>[\w\\]+)\s+as\s+(?P<short>\w+)\s*;"),
+)
 
 
 def _assign(target: Node, value: Node, type_name: str = "", operator: str = "=") -> Node:
@@ -139,10 +145,24 @@ def read_imports(lower: Lowering, syntax: SgNode) -> Node:
     )
 
 
+def read_renaming(lower: Lowering, syntax: SgNode) -> Node:
+    """An import that hides a name's owner: Java's static one, and the aliases of C# and PHP."""
+    if lower.language == "go":
+        return lower.block(children(syntax))
+    for pattern in _RENAMINGS:
+        if found := pattern.fullmatch(syntax.text()):
+            full = dotted(found["full"])
+            return _assign(Node("name", found["short"]), Node("module", full))
+    return NOTHING
+
+
 def _imported(syntax: SgNode, prefix: str) -> Iterator[tuple[str, str]]:
     """Each name that an import binds, with the dotted name that it stands for."""
     kind = syntax.kind()
-    if kind == "import_spec":
+    if kind == "import_require_clause":
+        module = text_of(syntax.field("source")).strip("\"'").removeprefix("node:")
+        yield text_of(syntax.child(0)), dotted(module)
+    elif kind == "import_spec":
         path = dotted(text_of(syntax.field("path")).strip('"`'))
         parts = [part for part in path.split(".") if not part.lstrip("v").isdigit()] or [path]
         yield text_of(syntax.field("name")) or parts[-1], ".".join(parts)
@@ -195,7 +215,14 @@ def read_function(lower: Lowering, syntax: SgNode) -> Node:
     name = "" if is_callback else dotted(text_of(field(head, "name", "declarator")))
     body = syntax.field("body") or (children(syntax)[-1] if is_callback else None)
     node = Node("function", name.rpartition(".")[2], [lower(body), *parameters])
-    lower.functions.append(node)
+    lower.functions[node] = lower.class_name
+    return node
+
+
+def read_class(lower: Lowering, syntax: SgNode) -> Node:
+    outer, lower.class_name = lower.class_name, text_of(syntax.field("name"))
+    node = lower.block(syntax.named_children())
+    lower.class_name = outer
     return node
 
 

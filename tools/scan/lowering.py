@@ -14,7 +14,9 @@ class Lowering:
 
     def __init__(self, language: str, readers: Mapping[str, Reader]) -> None:
         self.language = language
-        self.functions: list[Node] = []
+        # Each function, with the name of the class around it.
+        self.functions: dict[Node, str] = {}
+        self.class_name = ""
         # Set inside a Rust macro, whose arguments are parsed apart and so have no position.
         self.anchor: SgNode | None = None
         self._readers = readers

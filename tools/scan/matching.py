@@ -8,12 +8,14 @@ from indict.schema.evidence import Severity
 from indict.tools.scan.analysis import Analysis
 from indict.tools.scan.buffers import is_at_risk
 from indict.tools.scan.events import Event
-from indict.tools.scan.rules import Sink, Weakness, snake_case, weaknesses
+from indict.tools.scan.rules import Grade, Sink, Weakness, snake_case, weaknesses
 from indict.tools.scan.summaries import base_of, through
 from indict.tools.scan.tree import Node
-from indict.tools.scan.values import Origin, Taint, Value
+from indict.tools.scan.values import ANY_TEXT, DERIVED, FOLLOWED_INDIRECTLY, Origin, Taint, Value
 
+GRAVITY = {"high": 0, "medium": 1, "low": 2}
 _MAX_CODE = 2000
+_UNTRACED = Taint("", "unknown")
 
 
 class Hit(NamedTuple):
@@ -24,6 +26,7 @@ class Hit(NamedTuple):
     end_line: int
     origin: Origin = "unknown"
     bandit_test: str = ""
+    is_indirect: bool = False
 
 
 class Matcher:
@@ -32,46 +35,64 @@ class Matcher:
         self._searched: dict[tuple[Node | None, re.Pattern[str]], bool] = {}
 
     def hits(self) -> Iterator[Hit]:
+        reported: set[tuple[str, str]] = set()
+        for is_last_resort, root, hit in sorted(self._candidates(), key=lambda found: found[0]):
+            if not is_last_resort or (hit.rule, root) not in reported:
+                reported.add((hit.rule, root))
+                yield hit
+
+    def _candidates(self) -> Iterator[tuple[bool, str, Hit]]:
         for event in self._analysis.events:
             for rule, sink in self._analysis.rules.sinks[event.kind].find(event.names):
-                verdicts = list(self._verdicts(event, sink, weaknesses()[rule]))
+                weakness = weaknesses()[rule]
+                verdicts = list(self._verdicts(event, sink, weakness))
                 if verdicts and event.node.syntax and self._surroundings_match(event, sink):
-                    span = event.node.syntax.range()
-                    for severity, origin in verdicts:
-                        yield Hit(rule, severity, span.start.line + 1, span.end.line + 1, origin)
+                    span, most = event.node.syntax.range(), self._at_most(event, weakness)
+                    lines = span.start.line + 1, span.end.line + 1
+                    for severity, taint in verdicts:
+                        hit = Hit(rule, _milder(severity, most), *lines, taint.origin)
+                        hit = hit._replace(is_indirect=taint.is_indirect)
+                        yield sink.last_resort, taint.root.partition(DERIVED)[0], hit
 
     def _verdicts(
         self, event: Event, sink: Sink, weakness: Weakness
-    ) -> Iterator[tuple[Severity, Origin]]:
+    ) -> Iterator[tuple[Severity, Taint]]:
         grades = weakness.taint if sink.taint is None else sink.taint
         if not sink.arg:
-            yield sink.severity or weakness.severity, "unknown"
+            yield sink.severity or weakness.severity, _UNTRACED
         for subject in event.select(sink.arg):
             if not _subject_matches(event, sink, subject):
                 continue
             if not grades:
-                origin = subject.taints[0].origin if subject.taints else "unknown"
-                yield sink.severity or weakness.severity, origin
-            for taint in self._with_callers(subject, weakness.hazard) if grades else ():
-                for grade in grades:
-                    if (
-                        taint.origin in grade.origins
-                        and (not grade.after or grade.after.search(taint.before))
-                        and (not grade.root or grade.root.search(snake_case(taint.root)))
-                    ):
-                        yield sink.severity or grade.severity, taint.origin
-                        break
+                yield sink.severity or weakness.severity, next(iter(subject.taints), _UNTRACED)
+                continue
+            for taint in self._with_callers(subject, weakness.hazard):
+                grade = next((g for g in grades if _applies(g, taint, weakness.hazard)), None)
+                if grade and not taint.is_indirect:
+                    yield sink.severity or grade.severity, taint
+                elif grade and taint.origin in FOLLOWED_INDIRECTLY:
+                    doubted: Severity = "medium" if weakness.severity == "high" else "low"
+                    yield _milder(sink.severity or grade.severity, doubted), taint
 
     def _with_callers(self, subject: Value, hazard: str) -> Iterator[Taint]:
-        """The unsafe taints. A parameter is judged by what this file's own calls pass to it."""
+        """The taints. A parameter is judged by what this file's own calls pass to it."""
         for taint in subject.taints:
-            if taint.is_safe(hazard):
-                continue
             passed = self._analysis.passed.get(base_of(taint.root), ())
-            unsafe = [other for other in passed if not other.is_safe(hazard)]
-            if unsafe or not passed:
+            if not passed or not all(other.is_safe(hazard) for other in passed):
                 yield taint
-            yield from (through(taint, other) for other in unsafe if other.origin != "unknown")
+            yield from (through(taint, other) for other in passed if other.origin != "unknown")
+
+    def _at_most(self, event: Event, weakness: Weakness) -> Severity:
+        """The severity that is left if the code shows that it means to do this."""
+        source, syntax = self._analysis.source, event.node.syntax
+        for excuse in weakness.excuses:
+            assert syntax is not None
+            if excuse.condition and any(map(excuse.condition.search, source.conditions(syntax))):
+                return excuse.severity
+            purpose = snake_case(f"{event.purpose} {source.lead_in(syntax)}")
+            if excuse.purpose and excuse.purpose.search(purpose):
+                return excuse.severity
+        return "high"
 
     def _surroundings_match(self, event: Event, sink: Sink) -> bool:
         if sink.purpose and not sink.purpose.search(snake_case(event.purpose)):
@@ -96,6 +117,23 @@ class Matcher:
             text = self._analysis.source.text(function.syntax if function else None)
             self._searched[function, pattern] = bool(pattern.search(text))
         return self._searched[function, pattern]
+
+
+def _applies(grade: Grade, taint: Taint, hazard: str) -> bool:
+    if grade.despite:
+        is_open = grade.despite in taint.safe and ANY_TEXT not in taint.safe
+    else:
+        is_open = not taint.is_safe(hazard)
+    return (
+        is_open
+        and taint.origin in grade.origins
+        and _allows(taint.before, grade.after, None)
+        and (not grade.root or bool(grade.root.search(snake_case(taint.root))))
+    )
+
+
+def _milder(one: Severity, other: Severity) -> Severity:
+    return max(one, other, key=GRAVITY.__getitem__)
 
 
 def _subject_matches(event: Event, sink: Sink, subject: Value) -> bool:

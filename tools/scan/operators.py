@@ -95,8 +95,7 @@ def equality(left: Value, right: Value, rules: Rulebook) -> Proof:
     # `strcmp(a, b) == 0` and `err != nil` hand a check on, in a sense that varies.
     either = left.proof.facts | right.proof.facts
     for value, other in ((left, right), (right, left)):
-        is_trusted = all(taint.origin == "unknown" for taint in other.taints)
-        if value.taints and is_trusted and not _NOT_TEXT.fullmatch(other.text):
+        if value.taints and not other.is_traced and not _NOT_TEXT.fullmatch(other.text):
             hazards = rules.hazards_of(other.text) if len(other.text) < 12 else []
             return Proof(if_true=value.facts([ANY_TEXT]), either=either | value.facts(hazards))
     # `basename(name) == name` holds only of a name that was clean already.

@@ -1,24 +1,19 @@
 """Scanning files and folders. Whatever is left out is listed, with the reason."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
 from typing_extensions import TypedDict
 
-from indict.schema.errors import InputError
 from indict.schema.evidence import Severity
-from indict.schema.languages import language_of_path
-from indict.tools.files import read_text
-from indict.tools.scan.code import ScanError, scan_code
+from indict.tools.scan.one_file import Job, Outcome
+from indict.tools.scan.since import Since
+from indict.tools.scan.walk import Entry, entries
+from indict.tools.scan.workers import scan_files
 
-MAX_FILE_BYTES = 2_000_000
-SCANNER_FAILED = "the scanner failed"
-_VERSION_CONTROL = {".git", ".hg", ".svn"}
-
-# The patterns of each .gitignore in force, with the folder that they are relative to.
-_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]
+PARTLY_CHECKED = "partly checked"
+_MOST_LINES = 3
 
 
 class FileFinding(TypedDict):
@@ -41,38 +36,48 @@ class ScanReport(TypedDict):
     skipped: list[Skipped]
 
 
-def scan_paths(paths: Iterable[str | os.PathLike[str]]) -> ScanReport:
+def scan_paths(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    base: str | None = None,
+    vendored: bool | None = None,
+    jobs: int | None = None,
+) -> ScanReport:
     """Scan files, and folders to any depth. A file that is named is scanned even if ignored.
 
-    A file on which the scanner fails is skipped with a reason that begins with SCANNER_FAILED.
+    With `base`, a commit, only what has changed since is scanned, and only new findings are given.
+    Vendored and minified files are scanned if named; `vendored` says to scan all of them, or none.
+    `jobs` is the most processes to use, by default one a core.
+
+    A file on which the scanner fails is skipped with a reason that begins with SCANNER_FAILED. One
+    that parsed only in part is both scanned and skipped, with a reason that begins PARTLY_CHECKED.
     """
+    named = [Path(path) for path in paths]
+    distinct: dict[str, Entry] = {}
+    for entry in entries(named, vendored):
+        distinct.setdefault(os.path.abspath(entry.path), entry)
+    found = list(distinct.values())
+    since = Since(named, base) if base is not None and named else None
+    if since:
+        found = [
+            e._replace(reason=e.reason or since.why_skipped(e)) for e in found if since.concerns(e)
+        ]
+
+    def job(entry: Entry) -> Job:
+        skips_minified = not entry.is_named if vendored is None else not vendored
+        return Job(str(entry.path), skips_minified, since.old_text(entry) if since else "")
+
+    outcomes = iter(scan_files([job(entry) for entry in found if not entry.reason], jobs))
     report = ScanReport(findings=[], scanned=[], skipped=[])
-    seen: set[str] = set()
-    for path, reason in _entries([Path(path) for path in paths]):
-        identity = os.path.abspath(path)
-        if identity in seen:
-            continue
-        seen.add(identity)
-        if reason := reason or _scan_file(path, report):
-            report["skipped"].append(Skipped(path=path.as_posix(), reason=reason))
+    for path, reason, _ in found:
+        add_outcome(report, path.as_posix(), Outcome([], [], reason) if reason else next(outcomes))
     return report
 
 
-def _scan_file(path: Path, report: ScanReport) -> str:
-    """Add the file's findings to `report`, or return why it was not scanned."""
-    language = language_of_path(path)
-    if language is None:
-        return "not a supported language"
-    # Opening a pipe or a device could wait for ever.
-    if not os.path.isfile(path):
-        return "not a regular file"
-    try:
-        findings = scan_code(read_text(path, MAX_FILE_BYTES).text, language, honour_silencing=True)
-    except InputError as error:
-        return str(error).removeprefix(f"{path} ").removeprefix("is ").removesuffix(".")
-    except ScanError as error:
-        return f"{SCANNER_FAILED}: {error.cause}"
-    name = path.as_posix()
+def add_outcome(report: ScanReport, name: str, outcome: Outcome) -> None:
+    if outcome.reason:
+        report["skipped"].append(Skipped(path=name, reason=outcome.reason))
+        return
     report["scanned"].append(name)
     report["findings"] += [
         FileFinding(
@@ -83,85 +88,10 @@ def _scan_file(path: Path, report: ScanReport) -> str:
             severity=finding["severity"],
             message=finding["message"],
         )
-        for finding in findings
+        for finding in outcome.findings
     ]
-    return ""
-
-
-def _entries(paths: list[Path]) -> Iterator[tuple[Path, str]]:
-    """Each file to scan with an empty reason, and each file or folder to skip with its reason."""
-    for path in paths:
-        if not os.path.exists(path):
-            raise InputError(f"{path} does not exist.")
-    # Named files go first, so that a folder which ignores one of them does not skip it.
-    yield from ((path, "") for path in paths if not path.is_dir())
-    for path in paths:
-        if path.is_dir():
-            yield from _walk(path, _inherited_ignores(path.resolve()))
-
-
-def _walk(folder: Path, ignores: _Ignores) -> Iterator[tuple[Path, str]]:
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError as error:
-        yield folder, f"cannot be read: {error.strerror}"
-        return
-    real = folder.resolve()
-    ignores += _ignores_in(real)
-    for entry in entries:
-        path = folder / entry.name
-        is_folder = entry.is_dir(follow_symlinks=False)
-        if entry.name in _VERSION_CONTROL:
-            continue
-        if _is_ignored(real / entry.name, is_folder, ignores):
-            yield path, "ignored by .gitignore"
-        elif entry.is_symlink():
-            yield path, "a symbolic link; name it to scan it"
-        elif not is_folder:
-            yield path, ""
-        elif entry.name == "node_modules" or os.path.exists(path / "pyvenv.cfg"):
-            yield path, "installed packages; name the folder to scan it"
-        else:
-            yield from _walk(path, ignores)
-
-
-def _inherited_ignores(folder: Path) -> _Ignores:
-    """The .gitignore files above `folder`, up to the root of its repository if it is in one."""
-    ignores: _Ignores = ()
-    for above in (folder, *folder.parents):
-        if above != folder:
-            ignores = _ignores_in(above) + ignores
-        if os.path.exists(above / ".git"):
-            # Naming an ignored folder asks for it, and the patterns that hide it would hide all.
-            return () if above != folder and _is_ignored(folder, True, ignores) else ignores
-    return ()
-
-
-def _ignores_in(folder: Path) -> _Ignores:
-    path = folder / ".gitignore"
-    if not os.path.isfile(path):
-        return ()
-    try:
-        lines = read_text(path).text.splitlines()
-    except InputError:
-        # Without its patterns more is scanned, never less.
-        return ()
-    return ((folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))),)
-
-
-def _is_pattern(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec would refuse the whole file."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except ValueError:
-        return False
-    return True
-
-
-def _is_ignored(path: Path, is_folder: bool, ignores: _Ignores) -> bool:
-    for folder, spec in reversed(ignores):
-        relative = path.relative_to(folder).as_posix() + ("/" if is_folder else "")
-        verdict = spec.check_file(relative).include
-        if verdict is not None:
-            return verdict
-    return False
+    if lines := outcome.unread_lines:
+        where = ", ".join(map(str, lines[:_MOST_LINES]))
+        where += f" and {len(lines) - _MOST_LINES} more" if len(lines) > _MOST_LINES else ""
+        reason = f"{PARTLY_CHECKED}: syntax not understood on line{'s' * (len(lines) > 1)} {where}"
+        report["skipped"].append(Skipped(path=name, reason=reason))

@@ -55,6 +55,18 @@ class Grade(_Data):
     origins: Annotated[tuple[Origin, ...], BeforeValidator(_words)] = Field(alias="from")
     after: Regex | None = None
     root: Regex | None = None
+    # It applies to a value that was cleared in this way, which does not help after such text.
+    despite: str = ""
+    severity: Severity
+
+
+class Excuse(_Data):
+    """A sign that the code means to do this, and the severity that is then left."""
+
+    # A regex on the conditions under which the code runs.
+    condition: Regex | None = None
+    # A regex on the names of the function and the variable, and on the code's first line.
+    purpose: Regex | None = None
     severity: Severity
 
 
@@ -66,6 +78,7 @@ class Weakness(_Data):
     hazard: str = ""
     taint: tuple[Grade, ...] = ()
     nosec: Words = ()
+    excuses: tuple[Excuse, ...] = ()
 
 
 class Named(_Data):
@@ -99,6 +112,8 @@ class Sink(Named):
     buffer: Literal["string", "count", "index", "unsized", "freed"] | None = None
     # The argument that is the buffer.
     into: int = 0
+    # Whether it is reported only for a value that reaches no other sink of its rule.
+    last_resort: bool = False
 
 
 class Rule(_Data):
@@ -122,7 +137,7 @@ class Flow(Named):
 
     does: Literal[
         "copy", "alias", "constant", "concat", "path", "join", "printf", "braces", "replace",
-        "lookup", "map", "allocate", "free", "exit", "assert",
+        "lookup", "store", "map", "allocate", "free", "exit", "assert",
     ]  # fmt: skip
     # The first operand; a method's receiver comes first unless a position is given.
     start: int | None = None
@@ -166,6 +181,8 @@ class _File(_Data):
     characters: tuple[Character, ...] = ()
     sources: tuple[Source, ...] = ()
     flows: tuple[Flow, ...] = ()
+    # Calls whose result is found by their arguments, and not made from them.
+    lookups: tuple[Named, ...] = ()
     sanitizers: tuple[Sanitizer, ...] = ()
     guards: tuple[Guard, ...] = ()
     rules: dict[str, Rule] = {}
@@ -219,6 +236,7 @@ class Rulebook:
         self.characters = [entry for part in parts for entry in part.characters]
         self.sources = Index((entry, entry) for part in parts for entry in part.sources)
         self.flows = Index((entry, entry) for part in parts for entry in part.flows)
+        self.lookups = Index((entry, entry) for part in parts for entry in part.lookups)
         self.sanitizers = Index((entry, entry) for part in parts for entry in part.sanitizers)
         self.guards = Index((entry, entry) for part in parts for entry in part.guards)
         rules = [pair for part in parts for pair in part.rules.items()]

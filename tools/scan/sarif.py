@@ -7,7 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from indict.schema.evidence import Severity
-from indict.tools.scan.paths import SCANNER_FAILED, FileFinding, ScanReport
+from indict.tools.scan.one_file import SCANNER_FAILED
+from indict.tools.scan.paths import PARTLY_CHECKED, FileFinding, ScanReport, Skipped
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -16,22 +17,17 @@ LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 SCORES = {"high": "8.0", "medium": "5.5", "low": "2.0"}
 
 
-def to_sarif(report: ScanReport) -> dict[str, Any]:
+def to_sarif(report: ScanReport, *, may_be_empty: bool = False) -> dict[str, Any]:
+    """The report as SARIF. A scan of no file counts as failed, unless it `may_be_empty`."""
     # A rule's findings can differ in severity; the rule is described by its gravest.
     gravest = {
         finding["rule"]: finding
         for finding in sorted(report["findings"], key=lambda f: float(SCORES[f["severity"]]))
     }
     index = {rule: number for number, rule in enumerate(sorted(gravest))}
-    notifications = [
-        {
-            "level": "error" if skip["reason"].startswith(SCANNER_FAILED) else "note",
-            "message": message(f"Skipped: {skip['reason']}."),
-            "locations": [{"physicalLocation": {"artifactLocation": _artifact(skip["path"])}}],
-        }
-        for skip in report["skipped"]
-    ]
-    succeeded = bool(report["scanned"]) and all(n["level"] != "error" for n in notifications)
+    notifications = [_notification(skip) for skip in report["skipped"]]
+    has_failed = any(note["level"] == "error" for note in notifications)
+    succeeded = (may_be_empty or bool(report["scanned"])) and not has_failed
     rules = [
         describe_rule(rule, finding["cwe"], finding["severity"], finding["message"])
         for rule, finding in sorted(gravest.items())
@@ -73,6 +69,19 @@ def describe_rule(name: str, cwe: str, severity: Severity, description: str) -> 
             "security-severity": SCORES[severity],
         }
     return rule
+
+
+def _notification(skip: Skipped) -> dict[str, Any]:
+    reason = skip["reason"]
+    if reason.startswith(PARTLY_CHECKED):
+        level, text = "warning", f"Only {reason}."
+    else:
+        level, text = (
+            "error" if reason.startswith(SCANNER_FAILED) else "note",
+            f"Skipped: {reason}.",
+        )
+    place = {"physicalLocation": {"artifactLocation": _artifact(skip["path"])}}
+    return {"level": level, "message": message(text), "locations": [place]}
 
 
 def _result(finding: FileFinding, rule_index: int) -> dict[str, Any]:

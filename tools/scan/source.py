@@ -1,7 +1,9 @@
 """Parsing a file, and the text of its parts without their comments."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -9,6 +11,8 @@ _COMMENT_KINDS = {
     "java": ("line_comment", "block_comment"),
     "rust": ("line_comment", "block_comment"),
 }
+_NEAR, _FEW_STATEMENTS = 200, 6
+_RETURNS = re.compile(r"\breturn\b[^\n]{0,200}[\s}]*\Z")
 _NOT_NEWLINE = re.compile(r"[^\n]")
 _PHP_OPEN = re.compile(r"<\?(?:php\b|=|(?=\s))", re.I)
 # Strings and block comments are matched only to be passed over: `?>` in one closes nothing.
@@ -24,6 +28,16 @@ class Source:
         self.language = language
         self.code = _php_only(code) if language == "php" else code
         self.root = SgRoot(self.code, language).root()
+        # `<T>x` is a cast in one of TypeScript's grammars, and opens an element in the other.
+        if language == "typescript" and (unread := _size_of_errors(self.root)):
+            with_elements = SgRoot(self.code, "tsx").root()
+            if _size_of_errors(with_elements) < unread:
+                self.root = with_elements
+
+    @property
+    def unread_lines(self) -> list[int]:
+        """Where each stretch begins that the grammar could not read."""
+        return sorted({error.range().start.line + 1 for error in self.root.find_all(kind="ERROR")})
 
     @cached_property
     def comments(self) -> list[SgNode]:
@@ -47,6 +61,31 @@ class Source:
             return self.bare
         span = syntax.range()
         return self.bare[span.start.index : span.end.index]
+
+    def lead_in(self, syntax: SgNode) -> str:
+        """The bare text before a node on its line."""
+        start = syntax.range().start.index
+        return self.bare[max(0, start - _NEAR) : start].rpartition("\n")[2]
+
+    def conditions(self, syntax: SgNode) -> Iterator[str]:
+        """The tests that decide whether a node runs: around it, or before it and returning."""
+        for inner, outer in pairwise([syntax, *syntax.ancestors()]):
+            condition = outer.field("condition")
+            if outer.kind() == "conditional_expression" and self.language == "python":
+                condition = outer.named_children()[1]
+            if condition and condition.range().start.index != inner.range().start.index:
+                yield self.text(condition)[:_NEAR]
+            earlier = inner.prev()
+            for _ in range(_FEW_STATEMENTS):
+                if earlier is None:
+                    break
+                if (test := earlier.field("condition")) and _RETURNS.search(self.text(earlier)):
+                    yield self.text(test)[:_NEAR]
+                earlier = earlier.prev()
+
+
+def _size_of_errors(root: SgNode) -> int:
+    return sum(len(error.text()) for error in root.find_all(kind="ERROR"))
 
 
 def _blank(text: str) -> str:

@@ -1,12 +1,13 @@
 """What a function in the same file does with its parameters. Each is analysed only once."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from indict.tools.scan.scope import Scope
 from indict.tools.scan.tree import Node
 from indict.tools.scan.values import (
+    DERIVED,
     HOLE,
     Facts,
     Proof,
@@ -15,6 +16,10 @@ from indict.tools.scan.values import (
     either_of,
     gravest,
 )
+
+# The name under which a class's constructor is found.
+NEW = "<new>"
+_CONSTRUCTORS = ("__init__", "constructor", "__construct")
 
 
 @dataclass
@@ -25,6 +30,8 @@ class Summary:
     returned: list[Value] = field(default_factory=list)
     tested: set[tuple[str, str]] = field(default_factory=set)
     throws: bool = False
+    # Its parameters and local variables, which hide a field or a global of the same name.
+    declared: set[str] = field(default_factory=set)
 
     def close(self) -> None:
         """Keep only what callers need, so that a call costs the same however long the body is."""
@@ -32,7 +39,7 @@ class Summary:
         self.tested = {
             (base, hazard)
             for root, hazard in self.tested | self.returned[0].proof.facts
-            if (base := base_of(root)) in self.roots
+            if (base := base_of(root)) in self.roots and DERIVED not in root
         }
 
     @property
@@ -67,10 +74,18 @@ class Summary:
 class FunctionTable:
     """The functions of one file, and how far the analysis of each has come."""
 
-    def __init__(self, functions: Sequence[Node]) -> None:
-        uses = Counter(function.label for function in functions)
-        # A name that two functions share does not say which one a call means.
-        self.by_name = {f.label: f for f in functions if f.label and uses[f.label] == 1}
+    def __init__(self, classes: Mapping[Node, str]) -> None:
+        # The class around each function, or "".
+        self.classes = classes
+        named = [
+            (key, function)
+            for function, owner in classes.items()
+            if (name := function.label)
+            for key in ((None, name), (owner, NEW if name in (*_CONSTRUCTORS, owner) else name))
+        ]
+        uses = Counter(key for key, _ in named)
+        # By class (None: any) and name. A name that two share does not say which a call means.
+        self.by_name = {key: function for key, function in named if uses[key] == 1}
         self.defined_in: dict[Node, Scope] = {}
         self.waiting: deque[Node] = deque()
         self.summaries: dict[Node, Summary | None] = {}
@@ -85,4 +100,8 @@ def base_of(root: str) -> str:
 def through(inner: Taint, passed: Taint) -> Taint:
     """The taint of an argument, after what the function did to its parameter."""
     before = (inner.before + passed.before)[-600:]
-    return passed._replace(before=before, safe=passed.safe | inner.safe)
+    # A check on what an unknown function made of the argument is no check on the argument.
+    step = inner.root[inner.root.find(DERIVED) :] if DERIVED in inner.root else ""
+    is_indirect = inner.is_indirect or passed.is_indirect
+    root = f"{passed.root}{step}"[:200]
+    return Taint(root, passed.origin, before, passed.safe | inner.safe, is_indirect)

@@ -1,4 +1,4 @@
-"""One small syntax tree for all nine languages, so that one analysis serves them all.
+"""One small syntax tree for all languages, so that one analysis serves them all.
 
 kind       label              parts
 text       the content        -

@@ -6,12 +6,17 @@ from typing import Literal, NamedTuple, get_args
 
 # In a value's text, HOLE stands for what is not known and GAP stands between a list's items.
 HOLE, GAP = "…", "¦"
-# Hazards are named in weaknesses.yml. ANY_TEXT covers all but BOUNDS: a number cannot carry a
-# quote or a slash, but it can be too large.
+# Hazards are named in weaknesses.yml. ANY_TEXT covers all but two: a number cannot carry a
+# quote or a slash, but it can be too large or be guessed.
 ANY_TEXT, BOUNDS = "text", "bounds"
+_NOT_OF_TEXT = (BOUNDS, "guessing")
+# In a root, this marks the step through a function whose code is not known.
+DERIVED = ".~"
 
 # Where a value came from, the least trusted first.
-Origin = Literal["request", "archive", "trace", "input", "parameter", "unknown"]
+Origin = Literal["request", "archive", "trace", "input", "random", "parameter", "unknown"]
+# The origins that are grave enough to report when the way from them is not certain.
+FOLLOWED_INDIRECTLY = ("request", "archive")
 _RANK = {origin: rank for rank, origin in enumerate(get_args(Origin))}
 _MAX_TAINTS, _MAX_TEXT, MAX_FIELDS = 12, 600, 32
 
@@ -25,9 +30,16 @@ class Taint(NamedTuple):
     # The text that precedes it, which tells a table's name from a quoted value, say.
     before: str = ""
     safe: frozenset[str] = frozenset()
+    # Whether it only may have come this far: through a field, or a function that is not known.
+    is_indirect: bool = False
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether it is known where the value came from."""
+        return self.origin != "unknown" and not self.is_indirect
 
     def is_safe(self, hazard: str) -> bool:
-        return hazard in self.safe or (hazard != BOUNDS and ANY_TEXT in self.safe)
+        return hazard in self.safe or (hazard not in _NOT_OF_TEXT and ANY_TEXT in self.safe)
 
 
 # A root, and a hazard for which it has been checked.
@@ -77,6 +89,10 @@ class Value(NamedTuple):
     @property
     def is_constant(self) -> bool:
         return HOLE not in self.text
+
+    @property
+    def is_traced(self) -> bool:
+        return any(taint.is_traced for taint in self.taints)
 
     def cleared(self, hazards: Iterable[str]) -> "Value":
         taints = tuple(taint._replace(safe=taint.safe.union(hazards)) for taint in self.taints)
@@ -133,8 +149,12 @@ def gravest(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     distinct = tuple(dict.fromkeys(taints))
     if len(distinct) <= _MAX_TAINTS:
         return distinct
-    ranked = sorted(distinct, key=lambda t: (ANY_TEXT in t.safe, _RANK[t.origin], len(t.safe)))
-    return tuple(ranked[:_MAX_TAINTS])
+    return tuple(sorted(distinct, key=_harmlessness)[:_MAX_TAINTS])
+
+
+def _harmlessness(taint: Taint) -> tuple[bool, bool, int, bool, int]:
+    is_faint = taint.is_indirect and taint.origin == "parameter"
+    return ANY_TEXT in taint.safe, is_faint, _RANK[taint.origin], taint.is_indirect, len(taint.safe)
 
 
 def concatenate(values: Iterable[Value], separator: str = "") -> Value:

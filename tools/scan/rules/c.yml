@@ -136,9 +136,9 @@ rules:
   unverified-certificate:
     sinks:
       - {name: curl_easy_setopt, code: 'SSL_VERIFY(PEER|HOST)\s*,\s*(0|false)'}
-      - {name: 'SSL_CTX_set_verify SSL_set_verify .set_verify_mode', code: 'verify_none'}
+      - {name: 'SSL_CTX_set_verify SSL_set_verify .set_verify_mode', code: 'verify_none', unless_function: '%{tls_server}'}
     flags: ['void f() { curl_easy_setopt(c, CURLOPT_SSL_VERIFYPEER, 0L); }']
-    passes: ['void f() { SSL_CTX_set_verify(c, SSL_VERIFY_PEER, 0); }']
+    passes: ['void f() { SSL_CTX_set_verify(c, SSL_VERIFY_PEER, 0); }', 'void f() { c = SSL_CTX_new(TLS_server_method()); SSL_CTX_set_verify(c, SSL_VERIFY_NONE, 0); }']
   weak-protocol:
     sinks: [{name: '{SSLv2,SSLv3,TLSv1,TLSv1_1}_{,client_,server_}method', arg: []}]
     flags: ['void f() { SSL_CTX_new(SSLv3_method()); }']

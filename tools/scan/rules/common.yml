@@ -10,14 +10,20 @@ characters:
   - {text: '\\[rn]|\\x0[0ad]|\\u000|cntrl|\\s', hazards: line}
   - {text: '^[^a-z]*<|&lt', hazards: html}
   - {text: '^[^a-z]*[;|`]', hazards: shell}
-  - {text: '^[^a-z]*''', hazards: sql xpath shell}
+  - {text: '^[^a-z]*''', hazards: sql quotes xpath shell}
   - {text: '^[^a-z]*\*', hazards: ldap regex}
   - {text: '__proto__', hazards: prototype}
 
 flows:
   - {like: '^(trim\w*|[lr]?strip|to_?(lower|upper)(_?case|_invariant)?|lower|upper|to_string|c_str|clone)$', receiver: '^(?!strings$).', does: copy}
 
+# The result of any other unknown call may be made from its arguments.
+lookups:
+  - like: '(^|_)(get|find|fetch|load|lookup|select|search|query|exec(ute)?|read|open|list|filter|exclude|count|exists?|create|insert|update|delete|save|send|post|request|call|verify|check|authenticate|login|render|sign|is|has|can|contains|matches|compare|equals)($|_)'
+
 sanitizers:
+  # These escape quotes and add none, so they help only between quotes.
+  - {name: 'mysql_real_escape_string esc_sql .{escape_string,escapeSql} MySqlHelper.EscapeString', clears: sql quotes}
   - {like: '^(len|length|size|count|strn?len|wcslen|scheme|protocol|(last_)?index_of|hexdigest)$', clears: text}
   - {name: '.{length,Length,Count,scheme,Scheme,protocol}', clears: text}
   - {like: '^(?!.*unescape).*((html|xml|xss).*(escape|encode|sanitiz|clean)|(escape|encode|sanitiz|clean).*(html|xml|xss))', clears: html xpath}
@@ -67,7 +73,10 @@ rules:
         taint:
           - {from: request, after: '%{html}', severity: high}
           - {from: parameter, after: '%{html}', severity: medium}
+      # Markup that is built here and shown by another file.
+      - {event: set, text: '%{html}', taint: [{from: request, after: '%{html}', severity: medium}], last_resort: true}
     flags:
+      - "page.body += '<li>' + req.query.name + '</li>';"
       - "function greet(name) { return '<p>Hello ' + name + '</p>'; }"
       - "function greet(name) { return '<p>Hello ' + name.unescapeHtml() + '</p>'; }"
     passes: ["function greet(name) { return '<p>Hello ' + escapeHtml(name) + '</p>'; }"]
@@ -119,6 +128,24 @@ rules:
       - {event: return, taint: [{from: parameter, after: '^https?://$', severity: low}], text: '^https?://…\.\w'}
     flags: ["function site(team) { return `https://${team}.example.com/api`; }"]
     passes: ["function site(team) { if (!/^[a-z]+$/.test(team)) throw Error(); return `https://${team}.example.com`; }"]
+  open-redirect:
+    sinks:
+      - {event: store, arg: 1, code: '^[^=]*\[[''"]location[''"]\]\s*=', unless_code: '^\W*(data|context|ctx|form|row|user|params|_?session)\b'}
+      - {like: '^((set|add|append|put|send)_)?header$|^(set|add|append)$', arg: 1, code: '(header|\bres(p|ponse)?\b)[^''"]*\(\s*[''"]location[''"]'}
+    flags: ["res.setHeader('Location', req.query.to);", "reply.headers['location'] = req.query.to;"]
+    passes: ["res.setHeader('Location', '/items/' + req.query.id);", "row['location'] = req.query.city;"]
+  weak-random:
+    sinks:
+      - {like: '^((set|add|create|new|http)_?)?(raw)?cookie$', arg: [1, value, Value], taint: &drawn [{from: random, severity: medium}], unless_file: &strong SecureRandom}
+      - {like: '^(set(_attribute|_string)?|put(_value)?|add|append)$', receiver: '(session|cookies)$', arg: 1, taint: *drawn, unless_file: *strong}
+      - {event: set, receiver: '(session|cookies)$', taint: *drawn}
+      # A draw on the same line, or in a function with such a name, is reported where it is made.
+      - {event: set, like: '%{must_be_random}', taint: *drawn, unless_file: *strong, unless_code: 'rand|\w\(', last_resort: true}
+    flags:
+      - "const n = Math.floor(Math.random() * 1e9); res.cookie('keep', n.toString(36));"
+      - "const n = Math.random(); req.session.keep = String(n);"
+      - "const n = Math.random(); user.resetToken = `r${n}`;"
+    passes: ["const n = Math.random(); res.cookie('keep', crypto.randomUUID(), {maxAge: n});"]
   partial-host-check:
     sinks:
       - like: '^(ends_?with|has_suffix|includes|contains|starts_?with|has_prefix)$'

@@ -6,6 +6,7 @@ sources:
   - {name: Console.ReadLine, origin: input}
   - {name: '{ZipArchive,OpenRead,archive}.Entries ZipArchiveEntry.FullName', origin: archive}
   - {name: .StackTrace, origin: trace}
+  - {name: '{Random,Random.Shared}.{Next,NextInt64,NextDouble}', origin: random}
 
 flows:
   - {name: '{string,String}.Format', does: braces, start: 0}

@@ -4,6 +4,7 @@ sources:
   - {name: 'fmt.{Scan,Scanln,Scanf}', origin: input, into: any}
   - {name: 'zip.{OpenReader,NewReader,File,Reader} tar.{NewReader,Header,Reader}', origin: archive}
   - {name: debug.Stack, origin: trace}
+  - {like: '^(u?int\d*_?n?|float\d+)$', receiver: '^math\.rand', origin: random}
 
 flows:
   - {name: 'fmt.{Sprintf,Errorf}', does: printf, start: 0}

@@ -1,7 +1,15 @@
-handlers: '¦.*@(RequestParam|PathVariable|RequestBody|RequestHeader|CookieValue|QueryParam|PathParam|FormParam)'
+handlers: '¦.*@(RequestParam|PathVariable|RequestBody|RequestHeader|CookieValue|RequestPart|ModelAttribute|MatrixVariable|QueryParam|PathParam|FormParam|HeaderParam|CookieParam|MatrixParam)|^[^¦]*@(Get|Post|Put|Patch|Delete|Request)Mapping[^¦]*¦(final )?String '
 
 sources:
-  - {name: '.{getParameter,getParameterValues,getQueryString,getRequestURI,getPathInfo,getCookies,getOriginalFilename} {HttpServletRequest,request,req}.{getHeader,getInputStream,getReader} {Socket,accept}.getInputStream', origin: request}
+  - {name: '.{getParameter,getParameterValues,getQueryString,getRequestURI,getRequestURL,getPathInfo,getCookies,getOriginalFilename,getSubmittedFileName}', origin: request}
+  - {name: '.{getParameterNames,getParameterMap,getHeader,getHeaders,getHeaderNames,getHeaderValues,getInputStream,getReader,getPart,getParts,getRequestedSessionId,getQueryParams}', receiver: '((Servlet|Web|ServerHttp)Request(Wrapper)?|^request|^req|\.getRequest)$', origin: request}
+  - {name: '{Socket,accept,MultipartFile}.getInputStream MultipartFile.getBytes FileItem.{getName,getString} HttpExchange.{getRequestBody,getRequestHeaders} UriInfo.{getQueryParameters,getPathParameters} ServerRequest.{queryParam,pathVariable}', origin: request}
+  # A check on a cookie's name says nothing of its value.
+  - {name: '{Cookie,getCookies}.getValue', origin: request}
+  # A function that is given the request and is named for one of its parts.
+  - {like: '^(get|read|find)_(\w+_)?(param(eter)?|header|cookie)s?(_values?)?$', text: '^(\w*ServletRequest|request|req)¦', origin: request}
+  - {name: 'Math.random {Random,ThreadLocalRandom.current,SplittableRandom}.{nextInt,nextLong,nextDouble,nextFloat,nextGaussian} RandomStringUtils.random{,Alphanumeric,Alphabetic,Numeric}', origin: random}
+  - {name: Random.nextBytes, origin: random, into: 0}
   - {name: 'System.in console.readLine', origin: input}
   - {name: '.{getNextEntry,getNextTarEntry} {ZipFile,JarFile}.entries {ZipEntry,JarEntry,TarArchiveEntry}.getName', origin: archive}
   - {name: '.getStackTrace', origin: trace}
@@ -11,16 +19,17 @@ flows:
   - {name: .formatted, does: printf}
   - {name: MessageFormat.format, does: braces, start: 0}
   - {name: String.join, does: join, start: 0}
-  - {name: 'File Paths.get Path.of', does: path, start: 0}
+  - {name: 'File Paths.get Path.of FileSystems.getDefault.getPath FilenameUtils.concat', does: path, start: 0}
   - {name: .resolve, does: path}
   - {name: '.{normalize,toRealPath,getCanonicalPath,getCanonicalFile}', does: copy, clears: resolved}
-  - {name: 'String StringBuilder StringBuffer String.valueOf URLDecoder.decode URI.create Pattern.compile getDecoder.decode Objects.requireNonNull', does: copy, start: 0}
-  - {name: '.{getBytes,toCharArray,toByteArray,toPath,toFile,toAbsolutePath,substring}', does: copy}
+  - {name: 'String StringBuilder StringBuffer String.valueOf URLDecoder.decode URI.create Pattern.compile {getDecoder,getUrlDecoder}.decode .decodeBase64 Objects.requireNonNull Optional.{of,ofNullable} Collections.list Math.{abs,floor,round} {Long,Integer}.toHexString IOUtils.toString', does: copy, start: 0}
+  - {name: '.{getBytes,toCharArray,toByteArray,toPath,toFile,toAbsolutePath,substring,toArray}', does: copy}
   - {name: 'Arrays.asList {List,Set}.of .matcher', does: concat, start: 0}
   - {name: .concat, does: concat}
-  - {name: '.{append,add}', does: concat, start: 0, into: receiver, append: true}
+  - {name: '.{append,add,addAll,addFirst,addLast,push,offer}', does: concat, start: 0, into: receiver, append: true}
+  - {name: '.{put,putIfAbsent,setProperty,setAttribute}', does: store}
   - {name: '.{replace,replaceAll}', does: replace}
-  - {name: '.{get,getOrDefault}', does: lookup}
+  - {name: '.{get,getOrDefault,getProperty,getAttribute}', does: lookup}
   - {name: System.exit, does: exit}
 
 sanitizers:
@@ -41,8 +50,8 @@ guards:
 
 rules:
   sql-injection:
-    sinks: [{name: '.{executeQuery,executeUpdate,prepareStatement,prepareCall,addBatch,createQuery,createNativeQuery}'}]
-    flags: ["void f(String n) { StringBuilder q = new StringBuilder(\"SELECT * FROM t\"); q.append(\" WHERE n = '\").append(n); s.executeQuery(q.toString()); }"]
+    sinks: [{name: '.{executeQuery,executeUpdate,prepareStatement,prepareCall,addBatch,createQuery,createNativeQuery,createSQLQuery,executeLargeUpdate}'}, {like: '^(execute|query(_for_\w+)?|update|batch_update|sql)$', receiver: '((?<!prepared)(?<!prepare)(?<!callable)statement|jdbc_?(template|operations|client))$'}]
+    flags: ['void f(JdbcTemplate t) { t.queryForList(request.getHeader("q")); }', "void f(String n) { StringBuilder q = new StringBuilder(\"SELECT * FROM t\"); q.append(\" WHERE n = '\").append(n); s.executeQuery(q.toString()); }"]
     passes: ['void f(int id) { s.executeQuery("SELECT * FROM t WHERE id = " + id); }', 'void f(String n) { c.prepareStatement("SELECT * FROM t WHERE n = ?").setString(1, n); }']
   connection-string-injection:
     sinks: [{name: DriverManager.getConnection}]
@@ -57,7 +66,10 @@ rules:
         taint:
           - {from: request input parameter, after: '%{shell}', severity: high}
           - {from: request input, after: '^$', severity: medium}
-    flags: ['void f(String h) { Runtime.getRuntime().exec("ping " + h); }', 'void f(String c) { new ProcessBuilder("bash", "-c", c); }']
+      # The environment, in which PATH or LD_PRELOAD chooses what runs.
+      - {name: '{getRuntime,Runtime}.exec', arg: 1, taint: [{from: request, after: '(^|¦)$', severity: medium}]}
+      - {name: CommandLine.parse}
+    flags: ['void f(String c) { new java.lang.ProcessBuilder("sh", "-c", c); }', 'void f(String h) { Runtime.getRuntime().exec("ping " + h); }', 'void f(String c) { new ProcessBuilder("bash", "-c", c); }']
     passes: ['void f(String h) { new ProcessBuilder("ping", h).start(); }', 'void f(String h) { Runtime.getRuntime().exec(new String[]{"ping", h}); }']
   code-injection:
     sinks: [{name: '.eval', receiver: 'engine'}, {name: '.parseExpression GroovyShell.evaluate {MVEL,Ognl}.{eval,getValue}'}]
@@ -71,7 +83,12 @@ rules:
     sinks: [{name: '{Velocity,VelocityEngine}.evaluate', arg: 3}, {name: Template, arg: 1}]
     flags: ['void f() { Velocity.evaluate(c, w, "t", request.getParameter("t")); }']
     passes: ['void f() { Velocity.evaluate(c, w, "t", "Hi $name"); }']
+  xpath-injection:
+    sinks: [{name: '{XPath,newXPath}.{compile,evaluate} .{selectNodes,selectSingleNode}'}]
+    flags: ['void f(XPath x) { x.evaluate(request.getParameter("q"), doc); }']
+    passes: ['void f(XPath x) { x.evaluate("/a/b", parse(request.getInputStream())); }']
   ldap-injection:
+    sinks: [{name: '{DirContext,InitialDirContext,LdapContext,InitialLdapContext,LdapTemplate}.search', arg: 1, taint: [{from: request, severity: high}]}]
     flags: ['void f(String u) { ctx.search(base, "(uid=" + u + ")", controls); }']
     passes: ['void f(String u) { ctx.search(base, "(uid={0})", new Object[]{u}, controls); }']
   regex-injection:
@@ -83,7 +100,7 @@ rules:
     flags: ['void f(String s) { s.matches("(\\d+)*x"); }']
     passes: ['void f(String s) { s.matches("\\d*x"); }']
   xss:
-    sinks: [{name: '.{print,println,printf,write,append}', receiver: 'getWriter|getOutputStream', arg: any, file: 'Servlet|response', unless_function: 'text/plain|application/json'}]
+    sinks: [{name: '.{print,println,printf,format,write,append}', receiver: 'getWriter|getOutputStream|JspWriter', arg: any, file: 'Servlet|response', unless_function: 'text/plain|application/json'}]
     flags: ['void f() { PrintWriter o = response.getWriter(); o.println("<b>" + request.getParameter("n")); }']
     passes: ['void f() { response.getWriter().println("<b>" + Encode.forHtml(request.getParameter("n"))); }']
   header-injection:
@@ -91,11 +108,21 @@ rules:
     flags: ['void f() { response.setHeader("X-N", request.getParameter("n")); }']
     passes: ['void f() { response.setHeader("X-N", request.getParameter("n").replaceAll("[\\r\\n]", "")); }']
   path-traversal:
-    sinks: [{name: 'File{InputStream,OutputStream,Reader,Writer} RandomAccessFile Files.{readAllBytes,readAllLines,readString,lines,write,writeString,delete,newInputStream,newOutputStream,newBufferedReader,newBufferedWriter}'}, {name: 'Files.{copy,move}', arg: 1}, {name: File.delete, arg: receiver}]
-    flags: ['void f(String n) { new FileInputStream(new File("/srv", n)); }', 'void f() { ZipEntry e = z.getNextEntry(); new FileOutputStream(new File(out, e.getName())); }']
+    sinks:
+      - {name: 'File{InputStream,OutputStream,Reader,Writer} RandomAccessFile ZipFile FileSystemResource FileChannel.open .transferTo Files.{readAllBytes,readAllLines,readString,lines,write,writeString,delete,deleteIfExists,createFile,createDirectory,createDirectories,list,walk,newByteChannel,newDirectoryStream,newInputStream,newOutputStream,newBufferedReader,newBufferedWriter} FileUtils.{readFileToString,readFileToByteArray,readLines,writeStringToFile,writeByteArrayToFile,openInputStream,openOutputStream,forceDelete,deleteDirectory,deleteQuietly}', made_by: '^(?!.*(Stream|Writer|Reader)$)'}
+      - {name: 'Files.{copy,move} FileUtils.{copyFile,moveFile}', arg: [0, 1], made_by: '^(?!.*(Stream|Body)$)'}
+      - {name: 'File.{delete,createNewFile,mkdir,mkdirs,list,listFiles,renameTo}', arg: receiver}
+      - {name: '.{getRequestDispatcher,getResourceAsStream}', taint: [{from: request, severity: medium}]}
+      # A file that is only probed, or is handed to code that the rules do not know.
+      - {name: 'File Paths.get Path.of', arg: any, taint: [{from: request, severity: medium}], unless_function: 'canonical|normalize|toRealPath|getName\(|getFileName|"\.\."', last_resort: true}
+    flags: ['void f() { show(new java.io.File(root, request.getHeader("f"))); }', 'void f(String n) { new FileInputStream(new File("/srv", n)); }', 'void f() { ZipEntry e = z.getNextEntry(); new FileOutputStream(new File(out, e.getName())); }']
     passes: ['void f(String n) { Path p = base.resolve(n).normalize(); if (!p.startsWith(base)) throw new E(); Files.readString(p); }']
+  unrestricted-upload:
+    sinks: [{name: '.transferTo Part.write', text: '%{served}', unless_function: '%{checks_type}'}]
+    flags: ['void f(MultipartFile u) { u.transferTo(new File("webapp/up/" + FilenameUtils.getName(u.getOriginalFilename()))); }']
+    passes: ['void f(MultipartFile u) { u.transferTo(new File("webapp/up/" + UUID.randomUUID() + ".png")); }']
   request-forgery:
-    sinks: [{name: '.{openConnection,openStream}', arg: receiver}, {name: 'HttpGet HttpPost .{getForObject,getForEntity} newBuilder.uri Jsoup.connect'}]
+    sinks: [{name: '.{openConnection,openStream}', arg: receiver}, {name: 'HttpGet HttpPost .{getForObject,getForEntity,postForObject,postForEntity} RestTemplate.exchange Builder.url newBuilder.uri Jsoup.connect'}]
     flags: ['void f() { new URL(request.getParameter("u")).openStream(); }']
     passes: ['void f() { URL u = new URL(request.getParameter("u")); if (HOSTS.contains(u.getHost())) u.openStream(); }']
   open-redirect:
@@ -115,7 +142,7 @@ rules:
     flags: ['void f() { DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(in); }']
     passes: ['void f() { var d = DocumentBuilderFactory.newInstance(); d.setAttribute(XMLConstants.ACCESS_EXTERNAL_DTD, ""); d.newDocumentBuilder().parse(in); }']
   weak-hash:
-    sinks: [{name: MessageDigest.getInstance, text: '%{weak_hash}'}, {name: 'DigestUtils.{md5,sha1}{,Hex}'}, {name: Signature.getInstance, text: '^(md5|sha1)with'}]
+    sinks: [{name: MessageDigest.getInstance, text: '%{weak_hash}'}, {name: 'DigestUtils.{md2,md5,sha,sha1}{,Hex} DigestUtils.md5DigestAsHex Hashing.{md5,sha1}', arg: []}, {name: Signature.getInstance, text: '^(md5|sha1)with'}]
     flags: ['void f() { MessageDigest.getInstance("SHA-1"); }']
     passes: ['void f() { MessageDigest.getInstance("SHA-256"); }']
   weak-password-hash:
@@ -146,7 +173,7 @@ rules:
     passes: ['void f() { byte[] iv = new byte[16]; random.nextBytes(iv); new IvParameterSpec(iv); }']
   weak-random:
     fix: Use SecureRandom.
-    sinks: [{name: 'Math.random Random.{nextInt,nextLong,nextBytes} ThreadLocalRandom.current', arg: [], purpose: '%{must_be_random}', unless_file: SecureRandom}]
+    sinks: [{name: 'Math.random Random.{nextInt,nextLong,nextBytes,nextDouble,nextFloat} ThreadLocalRandom.current', arg: [], purpose: '%{must_be_random}', unless_file: SecureRandom}]
     flags: ['int newOtp() { return new Random().nextInt(999999); }']
     passes: ['int newOtp() { return new SecureRandom().nextInt(999999); }']
   unverified-certificate:

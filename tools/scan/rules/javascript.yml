@@ -1,10 +1,11 @@
 sources:
-  - {name: '{req,request}.{query,body,params,headers,cookies,url,originalUrl,path,file,files,param,header,on} ctx.{query,params}', origin: request}
+  - {name: '{req,request}.{query,body,params,headers,cookies,url,originalUrl,path,file,files,param,header,on} ctx.{query,params,querystring,headers} req.get {req,request}.{json,text,formData,nextUrl,signedCookies} event.{queryStringParameters,pathParameters}', origin: request}
   - {name: 'location.{hash,search,href} document.{URL,referrer,documentURI} window.name', origin: request}
   - {name: 'process.{argv,stdin} prompt window.prompt .question', origin: input}
   - {name: '.value', receiver: '(getElementById|querySelector|target)$', origin: input}
   - {name: '.{entryName,getEntries} entry.{path,fileName}', origin: archive}
   - {name: '{err,error,e}.stack', origin: trace}
+  - {name: Math.random, origin: random}
 
 flows:
   - {name: 'path.{join,resolve,normalize}', does: path, start: 0, clears: resolved}
@@ -22,6 +23,7 @@ flows:
   - {name: '.{map,flatMap,some,every,then}', does: map}
   - {name: .get, receiver: 'Map|Params', does: lookup}
   - {name: '.{push,unshift}', does: concat, start: 0, into: receiver, append: true}
+  - {name: Map.set, does: store}
   - {name: process.exit, does: exit}
   - {name: 'assert assert.ok', does: assert}
 
@@ -205,9 +207,9 @@ rules:
     flags: ["const sessionId = Math.random().toString(36);"]
     passes: ["const delay = Math.random() * 100;"]
   unverified-certificate:
-    sinks: [{event: set, name: 'rejectUnauthorized strictSSL .{rejectUnauthorized,NODE_TLS_REJECT_UNAUTHORIZED}', text: '^(false|0)$'}]
+    sinks: [{event: set, name: 'rejectUnauthorized strictSSL .{rejectUnauthorized,NODE_TLS_REJECT_UNAUTHORIZED}', text: '^(false|0)$', unless_function: '%{tls_server}'}]
     flags: ["new https.Agent({rejectUnauthorized: false});", "process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0';"]
-    passes: ["new https.Agent({ca});"]
+    passes: ["new https.Agent({ca});", "https.createServer({key, cert, rejectUnauthorized: false});"]
   weak-protocol:
     sinks: [{event: set, name: 'secureProtocol minVersion', text: '%{old_tls}'}]
     flags: ["tls.connect({minVersion: 'TLSv1'});"]

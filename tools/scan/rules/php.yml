@@ -1,11 +1,12 @@
 sources:
-  - {name: '$_GET $_POST $_REQUEST $_COOKIE filter_input getallheaders $request.{input,get,query,post,all}', origin: request}
-  - {name: '$_SERVER.{PHP_SELF,REQUEST_URI,QUERY_STRING,HTTP_REFERER,HTTP_USER_AGENT,HTTP_HOST,HTTP_ORIGIN}', origin: request}
+  - {name: '$_GET $_POST $_REQUEST $_COOKIE filter_input getallheaders {$request,Request}.{input,get,query,post,all,cookie,header,getContent,getQueryParams,getParsedBody} .getClientOriginalName', origin: request}
+  - {name: '$_SERVER.{PHP_SELF,REQUEST_URI,QUERY_STRING,HTTP_REFERER,HTTP_USER_AGENT,HTTP_HOST,HTTP_ORIGIN,HTTP_X_FORWARDED_FOR,HTTP_X_FORWARDED_HOST,HTTP_CLIENT_IP,HTTP_ACCEPT_LANGUAGE,HTTP_COOKIE,PATH_INFO,PHP_AUTH_USER}', origin: request}
   - {name: .name, receiver: '^\$_FILES', origin: request}
   - {name: file_get_contents, text: '^php://input$', origin: request}
   - {name: '$argv readline', origin: input}
   - {name: '.{getNameIndex,statIndex} zip_entry_name', origin: archive}
   - {name: .getTraceAsString, origin: trace}
+  - {name: 'rand mt_rand uniqid str_shuffle lcg_value', origin: random}
 
 flows:
   - {name: sprintf, does: printf}
@@ -17,11 +18,12 @@ flows:
   - {name: 'exit die', does: exit}
 
 sanitizers:
-  - {name: 'intval floatval boolval abs count md5 sha1 bin2hex base64_encode number_format date', clears: text}
+  - {name: 'intval absint floatval boolval abs count md5 sha1 bin2hex base64_encode number_format date', clears: text}
   - {name: 'filter_var filter_input', text: 'VALIDATE_(INT|FLOAT|BOOL|IP)|SANITIZE_NUMBER', clears: text}
   - {name: 'filter_var filter_input', text: 'SANITIZE_(STRING|(FULL_)?SPECIAL|EMAIL|ENCODED)|VALIDATE_EMAIL', clears: html}
   - {name: 'htmlspecialchars htmlentities strip_tags json_encode', clears: html}
-  - {name: 'mysqli_real_escape_string mysql_real_escape_string pg_escape_{string,literal} addslashes .{real_escape_string,escape_string,quote}', clears: sql}
+  - {name: 'mysqli_real_escape_string mysqli_escape_string pg_escape_string addslashes .{real_escape_string,escapeString}', clears: sql quotes}
+  - {name: 'pg_escape_{literal,identifier} .quote', clears: sql}
   - {name: 'escapeshellarg escapeshellcmd', clears: shell}
   - {name: 'urlencode rawurlencode http_build_query', clears: url html line path}
   - {name: basename, clears: path}
@@ -37,9 +39,9 @@ guards:
 
 rules:
   sql-injection:
-    sinks: [{name: 'mysql_query .{query,multi_query,prepare,whereRaw}', receiver: '^(?!.*(xpath|request))'}, {name: 'mysqli_{query,multi_query,prepare} pg_query', arg: -1}]
-    flags: ["<?php $id = $_GET['id']; $q = \"SELECT * FROM t WHERE id = $id\"; $db->query($q);"]
-    passes: ["<?php $id = (int) $_GET['id']; $db->query(\"SELECT * FROM t WHERE id = $id\");", "<?php $s = $db->prepare('SELECT * FROM t WHERE id = ?'); $s->execute([$_GET['id']]);"]
+    sinks: [{name: 'mysql_query .{query,multi_query,prepare,whereRaw,orderByRaw,selectRaw} PDO.exec DB.{select,statement,raw,unprepared}', receiver: '^(?!.*(xpath|request))'}, {name: 'mysqli_{query,multi_query,prepare} pg_query', arg: -1}]
+    flags: ["<?php $n = addslashes($_GET['n']); $db->query(\"SELECT * FROM t WHERE a = 'b' LIMIT $n\");", "<?php $id = $_GET['id']; $q = \"SELECT * FROM t WHERE id = $id\"; $db->query($q);"]
+    passes: ["<?php $n = addslashes($_GET['n']); $db->query(\"SELECT * FROM t WHERE a = '$n' AND b = 'x or y = $n'\");", "<?php $id = (int) $_GET['id']; $db->query(\"SELECT * FROM t WHERE id = $id\");", "<?php $s = $db->prepare('SELECT * FROM t WHERE id = ?'); $s->execute([$_GET['id']]);"]
   command-injection:
     fix: Quote each argument with escapeshellarg, or give proc_open an array.
     sinks: [{name: 'system exec shell_exec passthru popen proc_open', made_by: '^(?!list)'}]
@@ -87,9 +89,13 @@ rules:
     flags: ["<?php error_log('user ' . $_GET['n']);"]
     passes: ['<?php error_log("user " . str_replace(["\r", "\n"], "", $_GET["n"]));']
   path-traversal:
-    sinks: [{name: 'fopen file file_get_contents file_put_contents readfile unlink scandir', unless_text: '^https?:'}, {name: 'move_uploaded_file copy rename', arg: 1}]
+    sinks: [{name: 'fopen file file_get_contents file_put_contents readfile unlink scandir opendir rmdir highlight_file show_source parse_ini_file SplFileObject', unless_text: '^https?:'}, {name: 'move_uploaded_file copy rename', arg: 1}]
     flags: ["<?php readfile('/srv/' . $_GET['f']);", "<?php move_uploaded_file($t, 'up/' . $_FILES['f']['name']);"]
     passes: ["<?php readfile('/srv/' . basename($_GET['f']));", "<?php $p = realpath('/srv/' . $_GET['f']); if (strpos($p, '/srv/') !== 0) die(); readfile($p);"]
+  unrestricted-upload:
+    sinks: [{name: move_uploaded_file, arg: 1, text: '…$', unless_function: '%{checks_type}'}]
+    flags: ["<?php $to = 'up/' . basename($_FILES['a']['name']); move_uploaded_file($_FILES['a']['tmp_name'], $to);"]
+    passes: ["<?php $n = basename($_FILES['a']['name']); if (pathinfo($n, PATHINFO_EXTENSION) === 'png') move_uploaded_file($t, 'up/' . $n);"]
   request-forgery:
     sinks: [{name: curl_init}, {name: curl_setopt, arg: 2, code: CURLOPT_URL}, {name: file_get_contents, text: '^https?:'}]
     flags: ["<?php curl_init($_GET['u']);"]

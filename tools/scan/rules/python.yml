@@ -1,11 +1,12 @@
 handlers: '^@\w+\.(route|get|post|put|patch|delete)\(.*¦(?!.*(Depends\(|: *Request))'
 
 sources:
-  - {name: 'request.{args,form,values,json,data,files,cookies,headers,get_json,get_data,GET,POST,FILES,COOKIES,body,query_params,query_string,path_params,referrer,query,match_info}', origin: request}
-  - {name: 'cgi.FieldStorage self.{get_argument,rfile} .{recv,recvfrom}', origin: request}
+  - {name: 'request.{args,form,values,json,data,files,cookies,headers,get_json,get_data,GET,POST,FILES,COOKIES,body,query_params,query_string,path_params,referrer,query,match_info,full_path,view_args,stream,get_full_path} request.META.{QUERY_STRING,HTTP_REFERER,HTTP_USER_AGENT,HTTP_X_FORWARDED_FOR,HTTP_X_FORWARDED_HOST}', origin: request}
+  - {name: 'cgi.FieldStorage self.{get_argument,get_arguments,get_query_argument,get_body_argument,rfile} .{recv,recvfrom}', origin: request}
   - {name: 'input raw_input sys.{argv,stdin} .parse_args', origin: input}
   - {name: '.{namelist,infolist,getmembers,getnames}', origin: archive}
   - {name: traceback.format_exc, origin: trace}
+  - {name: &draws 'random.{random,randint,randrange,uniform,choice,choices,sample,getrandbits,randbytes}', receiver: '^(numpy\.)?random$', origin: random}
 
 flows:
   - {name: 'os.path.join posixpath.join Path PurePath pathlib.{Path,PurePath}', does: path, start: 0}
@@ -22,6 +23,7 @@ flows:
   - {name: '.{replace,sub}', does: replace}
   - {name: .get, receiver: '^(?!requests|httpx)', does: lookup}
   - {name: '.{append,extend,add}', does: concat, start: 0, into: receiver, append: true}
+  - {name: '.{setdefault,insert}', does: store}
   - {name: 'exit quit abort sys.exit flask.abort', does: exit}
   - {name: assert, does: assert}
 
@@ -148,6 +150,10 @@ rules:
       - "def f(folder):\n  return open(os.path.join(folder, 'index.txt'))"
       - "def f(name):\n  p = (BASE / name).resolve()\n  if not p.is_relative_to(BASE):\n    raise ValueError\n  return p.read_text()"
       - "def f(b, name):\n  p = os.path.realpath(os.path.join(b, name))\n  if os.path.commonpath([b, p]) != b:\n    return\n  return open(p)"
+  unrestricted-upload:
+    sinks: [{name: .save, text: '%{served}', unless_function: '%{checks_type}'}]
+    flags: ["u = request.files['a']\nu.save(os.path.join('static', secure_filename(u.filename)))"]
+    passes: ["u = request.files['a']\nu.save(os.path.join('/srv/inbox', secure_filename(u.filename)))"]
   archive-traversal:
     fix: Pass filter="data", which refuses entries and links that leave the destination.
     sinks:
@@ -240,20 +246,20 @@ rules:
     passes: ["iv = os.urandom(16)\nAES.new(k, AES.MODE_CBC, iv)"]
   weak-random:
     fix: Use the secrets module.
-    sinks: [{name: 'random.{random,randint,randrange,choice,choices,sample,getrandbits,randbytes}', receiver: '^(numpy\.)?random$', arg: [], purpose: '%{must_be_random}', unless_function: SystemRandom}]
+    sinks: [{name: *draws, receiver: '^(numpy\.)?random$', arg: [], purpose: '%{must_be_random}', unless_function: SystemRandom}]
     flags: ["def make_token():\n  return ''.join(random.choice(ABC) for _ in range(32))"]
     passes: ["def roll():\n  return random.randint(1, 6)", "token = secrets.token_hex()"]
   unverified-certificate:
     sinks:
       - {like: '^(get|post|put|patch|delete|head|request|(async_)?client)$', arg: verify, text: '^false$'}
       - {event: set, name: '.verify verify_ssl', text: '^false$'}
-      - {event: set, name: '.check_hostname check_hostname', text: '^false$', severity: medium}
-      - {event: set, name: '.verify_mode cert_reqs', code: CERT_NONE}
+      - {event: set, name: '.check_hostname check_hostname', text: '^false$', severity: medium, unless_function: '%{tls_server}'}
+      - {event: set, name: '.verify_mode cert_reqs', code: CERT_NONE, unless_function: '%{tls_server}'}
       - {name: ssl._create_unverified_context, arg: []}
       - {name: .set_missing_host_key_policy, code: 'AutoAdd|Warning', severity: medium}
     bandit: {B323: high, B501: high}
     flags: ["requests.get(u, verify=False)", "ctx.verify_mode = ssl.CERT_NONE"]
-    passes: ["requests.get(u, verify='ca.pem')"]
+    passes: ["requests.get(u, verify='ca.pem')", "c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)\nc.verify_mode = ssl.CERT_NONE"]
   weak-protocol:
     bandit: {B312: medium, B321: low, B502: medium, B508: medium, B509: medium}
     flags: ["import ssl\nssl.wrap_socket(s, ssl_version=ssl.PROTOCOL_SSLv3)", "import telnetlib\ntelnetlib.Telnet(h)"]

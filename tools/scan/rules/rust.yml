@@ -93,7 +93,7 @@ rules:
     flags: ['fn new_token() -> u64 { fastrand::u64(..) }']
     passes: ['fn new_token() -> u64 { OsRng.next_u64() }']
   unverified-certificate:
-    sinks: [{name: '.danger_accept_invalid_{certs,hostnames}', text: '^true$'}, {name: .set_verify, made_by: 'NONE$'}]
+    sinks: [{name: '.danger_accept_invalid_{certs,hostnames}', text: '^true$'}, {name: .set_verify, made_by: 'NONE$', unless_function: '%{tls_server}'}]
     flags: ['fn f() { Client::builder().danger_accept_invalid_certs(true); }']
     passes: ['fn f() { Client::builder().add_root_certificate(c); }']
   unverified-signature:

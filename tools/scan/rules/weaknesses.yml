@@ -5,14 +5,21 @@ patterns:
   sql: '\b(select\b.{1,400}?\bfrom|insert\s+(or\s+\w+\s+)?into|update\s+\S+\s+set|delete\s+from|(drop|create|alter|truncate)\s+table|where\s+\S+\s*(=|<|>|like\b|in\b)|order\s+by)'
   # The place of a value in a query, where a placeholder could always have stood.
   sql_value: '([=<>]|\blike)\s*\\?[''"][^''"]*$|[(,]\s*\\?''[^'']*$|\b(where|and|or|set)\s+[\w.`"]+\s*([=<>]|<>|[!<>]=|like)\s*$'
+  # A place where a value stands without quotes, so that escaping quotes does not confine it.
+  sql_unquoted: '^[^''"]*([''"][^''"]*[''"][^''"]*)*(\b(where|and|or|set)\s+[\w.`]+\s*([=<>]|<>|[!<>]=|like|in\s*\()|\b(limit|offset|order\s+by))\s*$'
   html: '<(a|b|i|p|h[1-6]|br|div|span|html|body|title|li|ul|td|tr|th|table|img|input|form|script|strong|em|pre|option|textarea|label|button|iframe)(\s|/?>)'
   shell: '(^|[/\\¦])((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?¦(.*¦)?(-\w?c|/c|-command)¦[^¦]*$'
   domain: '^(https?://)?([a-z0-9-]+\.)+(com|org|net|io|gov|edu)$'
   password: '(^|_)(pass(word|wd|phrase)?|pwd)s?\d?($|_)'
   secret: '(^|_)(pass(word|wd|phrase)?|pwd|secret|(api|access|secret|private|encryption|signing|auth|aes)_?key|(auth|access|api|bearer|refresh|bot)_?token)$'
   must_be_random: '(^|_)(token|password|passwd|secret|nonce|salt|otp|pin|csrf|iv|session(_?id)?|(api|secret|private|aes|encryption|gen|generate|random|create|new)_?key|(reset|verification|auth|security|recovery)_code)s?($|_)'
+  # The place of an upload that a web server hands out, and code that looks at the upload's type.
+  served: '(^|/)(static|public|www|wwwroot|htdocs|html|webapps?)/.*…$'
+  checks_type: 'pathinfo|extension|extname|splitext|suffix|\bext\b|mime|finfo|imagesize|imagetype|filetype|ends_?with|allowed|preg_match|in_array'
   # What stands in for a secret in an example, or only names one.
   placeholder: '^.{0,3}$|\s|^(my|the|db|test|root|admin|user|new|old|access|api|auth|secret|client|[_-])*(pass(word|wd)?|pwd|secret|token|key)[_-]?(here)?$|your|example|placeholder|change.?(me|this)|dummy|x{4}|\*{3}|^[<\[{$%/]|\.\.\.|^(?-i:[A-Z]+(_[A-Z]+)+|[a-z]+([_.][a-z]+)+)$|^(true|false|none|null|nullptr|undefined|bearer|hidden|string|required|include)$|^-?\d{1,5}$|¦|://'
+  # A function that sets up only the server's end of TLS, where the peer seldom has a certificate.
+  tls_server: '\A(?!.*(ssl_connect|client_method|connect_state|tls_client|server_auth|server_hostname|SslConnector|\.(connect|request|Agent)\()).*(ssl_accept|server_method|accept_state|tls\w*_server|client_auth|server_side\s*=\s*True|create(Secure)?Server|SslAcceptor)'
   weak_hash: '^(md[245]|sha-?1?|ripemd-?(128|160)?)$'
   weak_cipher: '^(des|3des|desede|des-ede3?|tripledes|rc2|rc4|arcfour|blowfish|bf)($|[-/])'
   old_tls: '^(ssl(v[23])?|tlsv1([._]1)?)(_method)?$'
@@ -32,6 +39,8 @@ weaknesses:
       - {from: input parameter, after: '%{sql_value}', severity: high}
       - {from: input parameter, after: '\w', severity: medium}
       - {from: unknown, after: '%{sql_value}', severity: medium}
+      - {from: request, despite: quotes, after: '%{sql_unquoted}', severity: high}
+      - {from: input parameter, despite: quotes, after: '%{sql_unquoted}', severity: medium}
   nosql-injection:
     cwe: 943
     severity: high
@@ -176,6 +185,13 @@ weaknesses:
     taint:
       - {from: request archive, severity: high}
       - {from: parameter input, after: '.[/\\]$|^…$', severity: medium}
+  unrestricted-upload:
+    cwe: 434
+    severity: medium
+    problem: '{value} chooses the suffix of an uploaded file, which the server may then run.'
+    fix: Check the suffix against a fixed list, or name the file yourself.
+    hazard: suffix
+    taint: [{from: request, severity: medium}]
   archive-traversal:
     cwe: 22
     severity: medium
@@ -230,6 +246,8 @@ weaknesses:
     problem: MD5, SHA-1 and their like have practical collisions.
     fix: Use SHA-256 or better.
     nosec: B303 B324
+    excuses:
+      - {purpose: '(?<![a-z])(e_?tag|cache[ds]?|gravatar|shard|bucket|colou?r|web_?socket)(?![a-z])', severity: low}
   weak-password-hash:
     cwe: 916
     severity: medium
@@ -268,6 +286,7 @@ weaknesses:
     severity: medium
     problem: A secret is drawn from a generator whose output can be predicted.
     fix: Use the system's cryptographic generator.
+    hazard: guessing
     nosec: B311
   unverified-certificate:
     cwe: 295
@@ -275,6 +294,9 @@ weaknesses:
     problem: The peer's certificate or host key is not checked, so anyone in between can read along.
     fix: Leave the check on, and trust a private authority by adding its certificate.
     nosec: B323 B501 B507
+    excuses:
+      - condition: 'insecure|verif|unsafe|untrusted|self.?signed|trust.?all|strict|validat|(skip|ignore|allow|accept|disable|check)\w{0,12}(ssl|tls|cert|host|invalid)|(ssl|tls|cert)\w{0,12}(check|ignore|skip)'
+        severity: medium
   weak-protocol:
     cwe: 319
     severity: medium

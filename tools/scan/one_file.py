@@ -1,0 +1,67 @@
+"""Scanning one file on disk. A job and its outcome are plain JSON, so any process can do it."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from indict.schema.errors import InputError
+from indict.schema.evidence import Finding
+from indict.tools.files import read_text
+from indict.tools.scan.code import ScanError, scan_source
+from indict.tools.scan.languages import TYPESCRIPT, language_to_scan
+from indict.tools.scan.novelty import new_findings
+
+MAX_FILE_BYTES = 2_000_000
+SCANNER_FAILED = "the scanner failed"
+
+_MINIFIED_NAME = re.compile(r"[.-]min\.[mc]?js$", re.I)
+_LONG_LINE = 500
+_CHARACTERS_A_STATEMENT = 100
+
+
+class Job(NamedTuple):
+    path: str
+    skips_minified: bool
+    # The file's text at the base of a change. What was found there already is left out.
+    old_text: str = ""
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    unread_lines: list[int]
+    # Why the file was not scanned at all.
+    reason: str = ""
+
+
+def scan_file(job: Job) -> Outcome:
+    path = Path(job.path)
+    if (language := language_to_scan(path)) is None:
+        return Outcome([], [], "not a supported language")
+    # Opening a pipe or a device could wait for ever.
+    if not os.path.isfile(path):
+        return Outcome([], [], "not a regular file")
+    try:
+        text = read_text(path, MAX_FILE_BYTES).text
+        if (
+            job.skips_minified
+            and language in ("javascript", TYPESCRIPT)
+            and _is_minified(path, text)
+        ):
+            return Outcome([], [], "minified; --vendored scans it")
+        findings, unread = scan_source(text, language, honour_silencing=True)
+    except InputError as error:
+        reason = str(error).removeprefix(f"{path} ").removeprefix("is ").removesuffix(".")
+        return Outcome([], [], reason)
+    except ScanError as error:
+        return Outcome([], [], f"{SCANNER_FAILED}: {error.cause}")
+    if findings and job.old_text:
+        findings = new_findings(findings, text, job.old_text, language)
+    return Outcome(findings, unread)
+
+
+def _is_minified(path: Path, text: str) -> bool:
+    """Whether most of it is long lines of code. One long string, such as an image, is not that."""
+    packed = "".join(line for line in text.split("\n") if len(line) > _LONG_LINE)
+    is_code = sum(map(packed.count, ";{}")) * _CHARACTERS_A_STATEMENT > len(packed)
+    return bool(_MINIFIED_NAME.search(path.name)) or (is_code and 2 * len(packed) > len(text))
