@@ -90,9 +90,11 @@ def _tries(
     """By the name of the check, its versions from different calls."""
     target, tries = target_of(state, services, draft), dict[str, list[NewCheck]]()
     tests = list(_tests_of(state, draft, target))
+    # Under autocomplete, a finding's line counts from where the draft begins.
+    offset = (state["request"]["code_before"] or "").count("\n")
     for finding in findings:
         path = finding.get("path", "") if finding.get("path") in target.tree.paths else target.main
-        for exposed in exposed_parameters(target.text(path or ""), finding["line"]):
+        for exposed in exposed_parameters(target.text(path or ""), finding["line"] + offset):
             name = f"attack on {exposed.title}" + ("" if target.main else f" in {path}")
             if name not in tries and len(tries) < _MOST_PARAMETERS:
                 versions = _versions(name, exposed, path or "", tests, target)

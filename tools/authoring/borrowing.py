@@ -4,7 +4,9 @@ import ast
 import copy
 import re
 from collections.abc import Collection, Iterator
+from typing import cast
 
+from indict.schema.python_source import parse_python
 from indict.tools.authoring.attack import attack_statements, with_machinery
 from indict.tools.authoring.exposure import Exposed
 from indict.tools.authoring.python_names import Function, parsed
@@ -58,8 +60,7 @@ def _make_test_of_script(tree: ast.Module) -> None:
     body = [one for n in tree.body for one in (getattr(n, "body", []) if _is_main(n) else [n])]
     stays = ast.Import | ast.ImportFrom | Function | ast.ClassDef
     constants = [n for n in body if isinstance(n, ast.Assign) and isinstance(n.value, ast.Constant)]
-    shell = parsed(f"def {WHOLE_FILE}(): pass")
-    assert shell and isinstance(test := shell.body[0], ast.FunctionDef)
+    test = cast(ast.FunctionDef, parse_python(f"def {WHOLE_FILE}(): pass").body[0])
     test.body = [node for node in body if not isinstance(node, stays)]
     tree.body = [*(n for n in body if isinstance(n, stays) or n in constants), test]
 
