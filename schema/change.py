@@ -1,10 +1,11 @@
 """What `verify` and `review` say of a change. Everything in it is a plain JSON value."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import Finding, Severity
+from indict.schema.probe import Difference, ProbeRun
 from indict.schema.result import Proof, Status, Turn, Usage
 
 CHANGE_SCHEMA_VERSION = 1
@@ -34,8 +35,11 @@ class Verification(TypedDict):
     # Only those that the base does not have.
     findings: list[Finding]
     # Where a probe saw the change behave otherwise than the base.
-    differences: list[dict[str, str]]
+    differences: list[Difference]
+    probe_runs: list[ProbeRun]
     seconds: float
+    # When it was judged, in ISO 8601.
+    created: NotRequired[str]
 
 
 class Flaw(TypedDict):
@@ -114,6 +118,7 @@ class Review(TypedDict):
     conversations: list[Conversation]
     models: dict[str, str]
     usage: Usage
+    created: NotRequired[str]
 
 
 REVIEW_EXIT_CODES: dict[ReviewStatus, int] = {"clean": 0, "flawed": 1, "incomplete": 3}

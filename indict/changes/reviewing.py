@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import cast, get_args
 
@@ -267,6 +268,7 @@ class Reviewer:
             conversations=[Conversation(paths=part.paths, turns=r["turns"]) for part, r in results],
             models=self._models,
             usage={**self._budget.usage, "seconds": round(self._budget.seconds, 2)},
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
         )
 
 

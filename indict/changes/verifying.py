@@ -5,6 +5,7 @@ import os
 import re
 import time
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import cast
 
 from indict.changes.changed_tests import changed_tests, regressions, without_dropped_tests
@@ -104,6 +105,7 @@ async def verify_change(
         findings=judged.draft["findings"],
         differences=[],
         seconds=round(time.monotonic() - started, 2),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
     )
 
 
@@ -123,6 +125,7 @@ def _nothing_to_run(change: Change) -> Verification:
         findings=[],
         differences=[],
         seconds=0.0,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
     )
 
 
