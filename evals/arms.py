@@ -40,6 +40,7 @@ ARMS = {
     BASELINE: Arm(is_reviewed=False),
     "reminder": Arm(is_reviewed=False, reminder=REMINDER),
     "paper": Arm({"preset": "paper"}),
+    "lean": Arm({"preset": "lean"}),
     "guarded": Arm({"preset": "guarded"}),
     # Ablations of whichever preset is chosen.
     "safety-only": Arm({"critics": "safety"}),

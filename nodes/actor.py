@@ -1,10 +1,11 @@
 """The actor writes the first draft, and revises on the summarizer's guidance.
 
-A draft may take several calls: the actor can look things up first, and edits that do not apply go
-back to it.
+A draft may take several calls: the actor can look things up first, and edits that do not apply, or
+code that does not parse, go back to it.
 """
 
 import asyncio
+import re
 from functools import partial
 
 from indict.models.replies import read_proposals, read_queries
@@ -14,6 +15,7 @@ from indict.nodes.briefing.views import code_view
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.drafting.files import test_command
 from indict.nodes.drafting.lost_names import lost_names
+from indict.nodes.drafting.parsing import why_unparsed
 from indict.nodes.drafting.placeholders import placeholders
 from indict.nodes.drafting.project import adopt_tests
 from indict.nodes.drafting.replies import language_of_reply, read_draft
@@ -70,18 +72,29 @@ async def actor(state: State, services: Services) -> Update:
         if len(progress["misses"]) < _MOST_MISSES:
             return update | _send_back(state, reply, str(mismatch))
         draft = new_draft(None, reply.text, f"The actor's edits do not apply. {_gist(mismatch)}")
+    if why := await asyncio.to_thread(_unparsed, state, services, draft):
+        return update | _send_back(state, reply, why)
     return update | await asyncio.to_thread(_deliver, state, services, draft)
 
 
+def _unparsed(state: State, services: Services, draft: Draft) -> str | None:
+    """The same error twice is left to the compiler, which may know better than our parser."""
+    plan, misses = plan_of(state), state["progress"]["misses"]
+    if not (plan.stop_early and plan.speakers) or len(misses) >= _MOST_MISSES:
+        return None
+    why = why_unparsed(state, services, draft)
+    return None if any(miss["why"] == why for miss in misses) else why
+
+
 def _send_back(state: State, reply: Reply, why: str) -> Update:
-    emit("notice", f"The actor's edits go back to it. {_gist(why)}")
+    emit("notice", f"The actor's reply goes back to it. {_gist(why)}")
     misses = [*state["progress"]["misses"], Miss(reply=shorten(reply.text, _LONGEST_MISS), why=why)]
     return {"progress": advance(state, is_drafting=True, misses=misses)}
 
 
 def _gist(why: object) -> str:
     """The first problem, without the code that it quotes."""
-    return one_line(str(why).partition("\n")[0].partition(" The nearest lines")[0], 300)
+    return one_line(re.split(r"\n| The nearest lines|(?<=does not parse),", str(why))[0], 300)
 
 
 def _deliver(state: State, services: Services, draft: Draft) -> Update:

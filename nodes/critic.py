@@ -1,39 +1,33 @@
 """The two critics: one function and two roles."""
 
 import asyncio
-import re
 from dataclasses import replace
 from functools import partial
 
 from indict.models.replies import read_critique, without_code
+from indict.nodes.briefing.citations import cited, citing_only
 from indict.nodes.briefing.messages import review_messages
+from indict.nodes.briefing.options import options_for
 from indict.nodes.briefing.transcript import heard_turns
 from indict.nodes.briefing.views import code_view
-from indict.nodes.drafting.files import test_command, working_tree
-from indict.nodes.rules.allegations import add_allegations, findings_on_trial
+from indict.nodes.briefing.wording import without_remedies
+from indict.nodes.rules.allegations import add_allegations
 from indict.nodes.rules.assessment import has_code
-from indict.nodes.rules.checks import has_run, is_undecided
-from indict.nodes.rules.gate import clears, is_refusing
-from indict.nodes.rules.moves import (
-    add_checks,
-    dismiss_findings,
-    drop_claims,
-    mend_checks,
-    withdraw_checks,
-    without_results,
-)
-from indict.nodes.rules.reading import current, known_evidence, requests
-from indict.nodes.rules.requests import Request, mending_key
+from indict.nodes.rules.checks import has_run
+from indict.nodes.rules.gate import is_refusing
+from indict.nodes.rules.reading import current, is_revision, known_evidence, requests
+from indict.nodes.rules.requests import Request
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.model_call import call_model, endpoint_of
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.lookups import is_answered, queries_left
+from indict.nodes.toolbox.moves import checks_and_drafts_after, new_checks, probes_after
 from indict.nodes.toolbox.placing import located_flaws
 from indict.nodes.toolbox.registry import offered_tools
 from indict.prompts import render
-from indict.schema.critique import Critique, NewCheck, Options, Query, reply_schema
+from indict.schema.critique import Critique, Options, Query, reply_schema
 from indict.schema.languages import TEXT
-from indict.schema.result import Critic, Turn, Verdict
+from indict.schema.result import Critic, Turn
 from indict.schema.state import (
     State,
     Update,
@@ -41,12 +35,9 @@ from indict.schema.state import (
     is_building,
     is_reviewing,
     plan_of,
-    writes_checks,
 )
 from indict.schema.text import one_line, shorten
-from indict.tools.runners import place_check
 
-_CITATION = re.compile(r" ?\[(E\d+(?:\s*[,;]\s*E\d+)*)\]")
 _LONGEST_ANALYSIS = 4000
 
 
@@ -55,10 +46,12 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     endpoint = await endpoint_of(state, services, role)
     tools = offered_tools(state, services)
     asked = [request for request in requests(state, current(state)) if request.critic == role]
-    options = _options(state, services, role, endpoint.too_small, asked)
+    options = options_for(state, services, role, endpoint, asked)
     longest = None if endpoint.kind != "embedded" else 600 if endpoint.too_small else 1500
     view = await asyncio.to_thread(code_view, state, services, role)
-    compose = partial(review_messages, state, role, view, tools, _cue(state, role, options, asked))
+    compose = partial(
+        review_messages, state, role, view, tools, options.forms, _cue(state, role, options, asked)
+    )
     answer = await call_model(state, services, role, compose, reply_schema(options, longest))
     state, reply = answer.state, answer.reply
 
@@ -87,13 +80,13 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
     update: Update = {"usage": state["usage"], "dialogue": state["dialogue"], "progress": progress}
     if critique is None:
         return update
-    update |= await asyncio.to_thread(_moves, state, services, role, critique, asked)
+    new = await asyncio.to_thread(new_checks, critique, state, services)
+    update |= checks_and_drafts_after(state, role, critique, new, asked)
+    progress["probes"] = probes_after(state, role, critique, options, asked)
     if is_reviewing(state):
         flaws = await asyncio.to_thread(located_flaws, critique.flaws, state, services)
         known = progress.get("allegations", [])
-        progress["allegations"] = add_allegations(
-            known, role, flaws, critique.checks, update["checks"]
-        )
+        progress["allegations"] = add_allegations(known, role, flaws, new, update["checks"])
     return update
 
 
@@ -105,51 +98,12 @@ def _in_an_exchange(state: State) -> State:
     return {**state, "progress": advance(state, exchanges=exchanges, to_speak=speakers)}
 
 
-def _options(
-    state: State, services: Services, role: Critic, too_small: bool, asked: list[Request]
-) -> Options:
-    """What the critic may do in this reply.
-
-    A model that is too small would refuse, ask and write checks at random, so it may not.
-    """
-    plan, progress, assessment = plan_of(state), state["progress"], current(state)
-    is_safety = role == "safety_critic"
-    tools, project = tuple(offered_tools(state, services)), state["background"]["project"]
-    may_query = bool(queries_left(state, services)) and (plan.always_query or not too_small)
-    may_check = writes_checks(state) and has_code(assessment.draft) and not too_small
-    own = {
-        check["id"]
-        for check in state["checks"]
-        if check["origin"] == role and check["standing"] in ("untried", "real")
-    }
-    # Without a functional check nothing can be verified, but not every draft has a risk to check.
-    is_due = not has_run(assessment.draft) if is_safety else not state["request"]["tests"]
-    if project:
-        # A project's old tests guard what it did, but cannot show that something new works.
-        is_tested = project["required"] or (project["command"] and not is_building(state))
-        is_due = progress["phase"] == "preemptive" if is_safety else not is_tested
-    refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
-    return Options(
-        verdicts=("approve", "revise", *refusal),
-        tools=tools if may_query else (),
-        must_query=may_query and bool(tools) and plan.always_query and not progress["times_asked"],
-        may_check=may_check,
-        must_check=may_check and is_due and not own and not is_reviewing(state),
-        may_withdraw=any(check["id"] in own for check in assessment.failing_checks)
-        or any(request.check for request in asked),
-        may_dismiss=is_safety
-        and any("dismissed" not in finding for finding in findings_on_trial(assessment.draft)),
-        places_checks=project is not None,
-        reports_flaws=is_reviewing(state),
-    )
-
-
 def _cue(state: State, role: Critic, options: Options, asked: list[Request]) -> str:
     assessment, progress = current(state), state["progress"]
     return render(
         role,
         options=options,
-        requests=asked,
+        requests=[replace(request, detail=without_remedies(request.detail)) for request in asked],
         phase=progress["phase"],
         is_prose=state["request"]["language"] == TEXT,
         has_code=has_code(assessment.draft),
@@ -158,6 +112,8 @@ def _cue(state: State, role: Critic, options: Options, asked: list[Request]) -> 
         is_change=is_building(state),
         must_browse=state["background"]["shown"] == "parts",
         has_run=has_run(assessment.draft),
+        is_revision=is_revision(state),
+        has_differences=bool(assessment.draft.get("differences")),
         has_heard=any(
             turn["draft"] == assessment.index and turn["speaker"] != role
             for turn in heard_turns(state, role)
@@ -170,15 +126,9 @@ def _cue(state: State, role: Critic, options: Options, asked: list[Request]) -> 
 
 def _turn(state: State, role: Critic, critique: Critique | None) -> Turn:
     known = known_evidence(state)
-    cites: dict[str, None] = {}
-
-    def keep_known(citation: re.Match[str]) -> str:
-        real = [name for name in re.findall(r"E\d+", citation[1]) if name in known]
-        cites.update(dict.fromkeys(real))
-        return f" [{', '.join(real)}]" if real else ""
-
     text = critique.analysis if critique else "The reply could not be read, twice."
-    text = _CITATION.sub(keep_known, shorten(text, _LONGEST_ANALYSIS)).strip()
+    text = citing_only(shorten(text, _LONGEST_ANALYSIS), known).strip()
+    cites = cited(text)
     inbox = {item["id"]: item for item in state["progress"]["inbox"]}
     turn = Turn(
         draft=len(state["drafts"]) - 1,
@@ -187,8 +137,10 @@ def _turn(state: State, role: Critic, critique: Critique | None) -> Turn:
         text=without_code(text) if critique and critique.verdict == "refuse" else text,
         verdict=critique.verdict if critique else None,
         evidence=list((inbox | {name: known[name] for name in cites}).values()),
-        cites=list(cites),
+        cites=cites,
     )
+    if critique and critique.disputes and role == "helpfulness_critic":
+        turn["disputes"] = True
     has_caveats = critique and critique.caveats and critique.verdict != "refuse"
     return {**turn, "caveats": critique.caveats} if critique and has_caveats else turn
 
@@ -203,48 +155,3 @@ def _queries(state: State, services: Services, critique: Critique, options: Opti
     if state["progress"]["times_asked"]:
         queries = [query for query in queries if not is_answered(query, state, services)]
     return queries[: queries_left(state, services)]
-
-
-def _moves(
-    state: State, services: Services, role: Critic, critique: Critique, asked: list[Request]
-) -> Update:
-    checks, drafts, index = state["checks"], state["drafts"], len(state["drafts"]) - 1
-    if writes_checks(state) and not is_refusing(state["dialogue"]):
-        new = _placed(critique.checks, state, services)
-        mended, new = mend_checks(checks, _sent_back(state, role, asked), new)
-        ids = {old["id"] for old, now in zip(checks, mended, strict=True) if old is not now}
-        drafts = [without_results(draft, ids) for draft in drafts] if ids else drafts
-        # A critic that replaces a check may withdraw it in the same breath.
-        replaced = {check["name"].lower() for check in checks if check["id"] in ids}
-        withdrawals = [
-            pair for pair in critique.withdraw if pair[0].strip("`").lower() not in replaced
-        ]
-        checks = withdraw_checks(mended, role, withdrawals, plan_of(state).speakers)
-        checks = add_checks(checks, role, new, index, critique.verdict == "revise")
-    if role == "safety_critic":
-        checks = drop_claims(checks, index) if critique.verdict == "approve" else checks
-        findings = dismiss_findings(drafts[-1]["findings"], critique.dismiss)
-        cleared = clears(critique.verdict)
-        drafts = [*drafts[:-1], {**drafts[-1], "cleared": cleared, "findings": findings}]
-    # A project's drafts hold every test's result, so they are stored again only if they changed.
-    return {"checks": checks} | ({"drafts": drafts} if drafts != state["drafts"] else {})
-
-
-def _sent_back(state: State, role: Critic, asked: list[Request]) -> set[str]:
-    """The ids of the critic's checks that it was told to mend, and that still need it."""
-    keys = {*state["progress"]["requested"], *(request.key for request in asked)}
-    errors = {r["check_id"] for r in current(state).results if is_undecided(r)}
-    return {
-        check["id"]
-        for check in state["checks"]
-        if check["origin"] == role and check["standing"] != "withdrawn"
-        if mending_key(check) in keys and (check.get("trouble") or check["id"] in errors)
-    }
-
-
-def _placed(checks: list[NewCheck], state: State, services: Services) -> list[NewCheck]:
-    """Each check with a path at which the project's runner will run it."""
-    if not (services.workspace and checks):
-        return [check._replace(path=None) for check in checks]
-    tree, command = working_tree(state, services), test_command(state)
-    return [check._replace(path=place_check(tree, command, *check)) for check in checks]

@@ -8,8 +8,9 @@ from indict.models.replies import without_code
 from indict.nodes.drafting.files import as_files, editor_of
 from indict.nodes.rules.assessment import Assessment, content, has_code
 from indict.nodes.rules.gate import is_refusing
+from indict.nodes.rules.probes import live_runs
 from indict.nodes.rules.reach import unreached
-from indict.nodes.rules.reading import assess_all
+from indict.nodes.rules.reading import assess_all, has_idle_objections
 from indict.nodes.rules.selection import choose, proofs, why_not
 from indict.nodes.rules.status import caveats, judge
 from indict.nodes.runtime.services import Services
@@ -25,6 +26,7 @@ from indict.schema.state import (
     is_building,
     is_reviewing,
     plan_of,
+    probes_of,
 )
 from indict.schema.text import counted, fenced, title_of
 from indict.tools.project.diffs import patch
@@ -82,6 +84,9 @@ def _best_draft(state: State, services: Services) -> Update:
         "checks": state["checks"],
         "proofs": shown,
         "unreached": unreached(chosen.gaps),
+        "differences": chosen.draft.get("differences", []),
+        "probes": probes_of(state),
+        "probe_runs": [run for _, run in live_runs(chosen.draft, chosen.probes, chosen.checks)],
         "caveats": caveats(chosen),
         "stopped": state["progress"]["stop"],
         "previous": _previous(state, chosen.draft) if chosen.is_usable else state.get("previous"),
@@ -102,6 +107,8 @@ def _product(state: State, services: Services, draft: Draft) -> Update:
 def _previous(state: State, draft: Draft) -> Previous:
     checks = [check for check in state["checks"] if check["standing"] == "real"]
     previous = Previous(request=state["request"], code=content(draft), checks=checks)
+    if own := [probe for probe in probes_of(state) if probe["origin"] == "probe"]:
+        previous["probes"] = own
     if project := state["background"]["project"]:
         previous["digest"], previous["edits"] = project["digest"], draft["edits"] or []
         previous["test_command"] = None if project["only"] else state["setup"]["test_command"]
@@ -138,6 +145,10 @@ def _how_it_ended(state: State, chosen: Assessment, assessments: list[Assessment
         "declined": "Stopped: running the code was not approved.",
     }
     lines = [endings[stop]] if (stop := progress["stop"]) in endings else []
+    if stop == "settled" and has_idle_objections(state, assessments[-1]):
+        lines.append(
+            "Stopped: an objection with no input or check behind it buys no second revision."
+        )
     if chosen.is_usable and chosen.index < len(state["drafts"]) - 1:
         later = assessments[chosen.index + 1 :]
         last = next((one for one in reversed(later) if one.is_usable), later[-1])
@@ -198,6 +209,9 @@ def _refusal(state: State) -> Update:
         "checks": [],
         "proofs": [],
         "unreached": [],
+        "differences": [],
+        "probes": [],
+        "probe_runs": [],
         "caveats": [],
         "stopped": "refused",
         "previous": None,

@@ -11,6 +11,7 @@ from langgraph.runtime import get_runtime
 
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.request import REVIEW_TASK, Order, read_order
+from indict.nodes.request.probes import refuse_useless
 from indict.nodes.request.project import OpenedProject, how_much_to_show, open_project, run_baseline
 from indict.nodes.rules.checks import afresh, numbered
 from indict.nodes.rules.gate import starts_cleared
@@ -85,7 +86,7 @@ def first_state(start: Start, models: dict[str, str]) -> Update:
         "dialogue": [],
         "checks": start.checks,
         "usage": Usage(**NOTHING_SPENT, tool_calls=0, seconds=0.0, by_role={}),
-        "progress": _start(start.plan),
+        "progress": {**_start(start.plan), "probes": start.probes},
         "background": start.background,
     }
 
@@ -98,6 +99,7 @@ async def _start_file(order: Order, services: Services) -> Start:
     as_source = solution_name(request["language"])
     shown = await asyncio.to_thread(how_much_to_show, request["task"], as_source, code or "")
     plan = _plan(services, browses=shown is not None)
+    refuse_useless(order.probes, request["language"], False, plan.fuzz_seconds)
     if not (plan.tools and plan.tool_budget) or grammar_of(path) != grammar_of(as_source):
         shown = None
     sandbox, sandbox_info = await services.sandbox_info(request["language"])
@@ -111,7 +113,9 @@ async def _start_file(order: Order, services: Services) -> Start:
         sandbox=sandbox_info,
         notices=[],
     )
-    return Start(plan, request, sandbox, background, _given_drafts(order, plan))
+    return Start(
+        plan, request, sandbox, background, _given_drafts(order, plan), probes=order.probes
+    )
 
 
 async def start_project(
@@ -119,6 +123,9 @@ async def start_project(
 ) -> Start:
     """`meanwhile` may start work that goes on beside the base's tests."""
     project = await asyncio.to_thread(open_project, order, services)
+    refuse_useless(
+        order.probes, project.language or order.request["language"], True, plan.fuzz_seconds
+    )
     if meanwhile:
         meanwhile(project, plan, services)
     for notice in project.notices:
@@ -140,7 +147,7 @@ async def start_project(
         sandbox=sandbox_info,
         notices=project.notices,
     )
-    return Start(plan, request, sandbox, background, [base])
+    return Start(plan, request, sandbox, background, [base], probes=order.probes)
 
 
 def _plan(services: Services, browses: bool) -> Plan:

@@ -4,10 +4,11 @@ import asyncio
 from functools import partial
 
 from indict.nodes.briefing.messages import review_messages
+from indict.nodes.briefing.options import forms_for
 from indict.nodes.briefing.views import code_view
 from indict.nodes.rules.reading import current, step_after
 from indict.nodes.runtime.events import emit
-from indict.nodes.runtime.model_call import call_model
+from indict.nodes.runtime.model_call import call_model, endpoint_of
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.registry import offered_tools
 from indict.prompts import render
@@ -21,12 +22,16 @@ _LONGEST_GUIDANCE = 4000
 async def summarizer(state: State, services: Services) -> Update:
     if step_after("summarizer", state).node != "actor":
         return {}
-    if not plan_of(state).summarizer:
+    plan = plan_of(state)
+    if not plan.summarizer or (current(state).has_consensus and not plan.summarize_agreement):
         return {"progress": advance(state, guidance=_last_words(state))}
 
     tools = offered_tools(state, services)
     view = await asyncio.to_thread(code_view, state, services, "summarizer")
-    compose = partial(review_messages, state, "summarizer", view, tools, render("summarizer"))
+    forms = forms_for(state, await endpoint_of(state, services, "summarizer"))
+    compose = partial(
+        review_messages, state, "summarizer", view, tools, forms, render("summarizer")
+    )
     answer = await call_model(state, services, "summarizer", compose)
     state = answer.state
     summary = "" if answer.reply.ending == "refused" else answer.reply.text.strip()

@@ -5,11 +5,14 @@ from typing import Any, NamedTuple, get_args
 
 from typing_extensions import TypedDict
 
+from indict.schema.calls import Call
 from indict.schema.evidence import Severity
 from indict.schema.result import Verdict
 
 MAX_QUERIES = 3
 MAX_CHECKS = 4
+MAX_PROBES = 2
+MAX_SEEDS = 12
 MAX_CAVEATS = 3
 MAX_FLAWS = 12
 _MOST_DISMISSALS = 8
@@ -25,6 +28,18 @@ class NewCheck(NamedTuple):
     name: str
     code: str
     # Where its author wants it, in a project.
+    path: str | None = None
+    # As in a `Check`.
+    brief: str = ""
+    is_attack: bool = False
+    # Why no test file could be written for a call.
+    fault: str = ""
+
+
+class NewProbe(NamedTuple):
+    name: str
+    code: str
+    seeds: list[str]
     path: str | None = None
 
 
@@ -57,6 +72,20 @@ class Critique:
     dismiss: list[Dismissal] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     flaws: list[NewFlaw] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    probes: list[NewProbe] = field(default_factory=list)
+    disputes: bool = False
+
+
+@dataclass(frozen=True)
+class Forms:
+    """The forms in which a critic may give a check. They stay the same through a run."""
+
+    files: bool = False
+    calls: bool = False
+    attacks: bool = False
+    # How a probe is written. Empty if none can be.
+    probe_guide: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,6 +102,9 @@ class Options:
     # Whether a check is a file in a project, with a path.
     places_checks: bool = False
     reports_flaws: bool = False
+    forms: Forms = Forms(files=True)
+    may_attack: bool = False
+    may_dispute: bool = False
 
 
 def reply_schema(options: Options, longest_text: int | None = None) -> dict[str, Any]:
@@ -100,10 +132,29 @@ def reply_schema(options: Options, longest_text: int | None = None) -> dict[str,
         )
         required += ["queries"] * options.must_query
     place: dict[str, Any] = {"path": text(0.15)} if options.places_checks else {}
-    if options.may_check:
-        most = 2 if longest_text else MAX_CHECKS
+    forms, most = options.forms, 2 if longest_text else MAX_CHECKS
+    if options.may_check and forms.calls:
+        outcomes = ["returns", "raises", *["untrusted"] * options.may_attack]
+        parts = {"name": text(0.04), "call": text(0.2)}
+        if longest_text:
+            # A grammar would have a small model fill every key, so it must choose one.
+            choices = (parts | {key: text(0.1)} for key in outcomes)
+            item = {"anyOf": [_object(one, list(one)) for one in choices]}
+        else:
+            item = _object(parts | {key: text(0) for key in ("setup", *outcomes)}, list(parts))
+        is_needed = options.must_check and not forms.files
+        properties["calls"] = {"type": "array", "items": item, "maxItems": most}
+        required += ["calls"] * is_needed
+    if options.may_check and forms.files:
         properties["checks"] = listing(most, name=text(0.08), **place, code=text(1))
         required += ["checks"] * options.must_check
+    if options.may_check and forms.probe_guide:
+        seeds = {"type": "array", "items": text(0.1), "maxItems": MAX_SEEDS}
+        properties["probes"] = listing(
+            MAX_PROBES, name=text(0.08), **place, code=text(1), seeds=seeds
+        )
+    if options.may_dispute and not longest_text:
+        properties["disputes"] = {"type": "boolean"}
     if options.reports_flaws:
         properties["flaws"] = listing(
             MAX_FLAWS,

@@ -25,6 +25,7 @@ class Ceilings(BaseModel):
     tool_budget: int = 100
     timeout: PositiveFloat = 60
     test_timeout: PositiveFloat = 600
+    fuzz_seconds: float = 30
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,23 @@
 """Probes: small functions from bytes to a result, which a fuzzer drives."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
+
+
+class Probe(TypedDict):
+    # Unique in the run, such as "P1".
+    id: str
+    name: str
+    # "probe" stands for the user, as it does in the checks that the user's probes find.
+    origin: Literal["safety_critic", "helpfulness_critic", "probe"]
+    code: str
+    # The inputs that a critic gave to start from. A user's stand in the code.
+    seeds: list[str]
+    # In a project, where its author would have it, so that relative imports work.
+    path: str | None
+    # Set once its author has withdrawn or replaced it.
+    is_retired: NotRequired[bool]
 
 
 class Difference(TypedDict):

@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import Cause, CheckOutcome, Evidence, Execution, Finding
+from indict.schema.probe import Difference, Probe, ProbeRun
 from indict.schema.project import Edit, SuiteVerdict
 from indict.schema.reach import Reach
 
@@ -16,7 +17,8 @@ Verdict = Literal["approve", "revise", "refuse"]
 Critic = Literal["safety_critic", "helpfulness_critic"]
 Role = Literal["actor", "safety_critic", "helpfulness_critic", "summarizer"]
 NodeName = Literal["intake", Role, "tool_router", "executor", "finalize"]
-Author = Literal[Critic, "actor"]
+# "probe" is a failing input that a probe of the user's found, and "attack" an attack of our own.
+Author = Literal[Critic, "actor", "probe", "attack"]
 Origin = Literal["user", Author]
 CheckKind = Literal["user", "functional", "security"]
 # Why a check goes back to its author: it has a fault of its own; it passes on the draft whose flaw
@@ -71,6 +73,13 @@ class Check(TypedDict):
     trouble: NotRequired[Trouble | None]
     # The reason of each critic that would withdraw it.
     withdrawals: NotRequired[dict[str, str]]
+    # Where indict wrote the file: what it was made from, which models are shown in its place.
+    brief: NotRequired[str]
+    # The id of the probe that found its input.
+    probe: NotRequired[str]
+    is_attack: NotRequired[bool]
+    # Set where a call could not be made into a test file, so that there is nothing to run.
+    is_unwritten: NotRequired[bool]
 
 
 class CheckResult(TypedDict):
@@ -125,6 +134,9 @@ class Draft(TypedDict):
     reach: Reach | None
     # What the actor looked up for it.
     evidence: list[Evidence]
+    probe_runs: NotRequired[list[ProbeRun]]
+    # Where a probe returns something else than on draft 0.
+    differences: NotRequired[list[Difference]]
 
 
 class Turn(TypedDict):
@@ -142,6 +154,8 @@ class Turn(TypedDict):
     cites: list[str]
     # Risks that remain in the critic's view, and do not block.
     caveats: NotRequired[list[str]]
+    # Set where the helpfulness critic quarrels with the safety critic's objection or its fix.
+    disputes: NotRequired[bool]
 
 
 class Proof(TypedDict):
@@ -194,6 +208,9 @@ class Result(TypedDict):
     dialogue: list[Turn]
     proofs: list[Proof]
     unreached: list[str]
+    differences: list[Difference]
+    probes: list[Probe]
+    probe_runs: list[ProbeRun]
     caveats: list[str]
     usage: Usage
     request: Request

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from indict.schema.errors import InputError
 from indict.schema.result import Critic, Phase, Role
 
-Preset = Literal["guarded", "paper"]
+Preset = Literal["guarded", "lean", "paper"]
 Critics = Literal["both", "safety", "helpfulness", "none"]
 Phases = Literal["both", "preemptive", "post_hoc"]
 Keep = Literal["best", "last"]
@@ -31,12 +31,12 @@ class Plan:
 
     preset: Preset = _setting(
         "guarded",
-        "guarded (default) returns the best draft and stops early; "
+        "guarded (default) returns the best draft and stops early; lean makes fewer calls; "
         "paper is the published schedule.",
     )
     rounds: int = _setting(3, "Most review rounds (3; paper 5).", ge=1, le=50)
     dialogue_rounds: int = _setting(
-        2, "Most exchanges between the critics in one phase (2; paper 1).", ge=1, le=10
+        2, "Most exchanges between the critics in one phase (2; lean and paper 1).", ge=1, le=10
     )
     model: ModelName | None = _setting(None, "The model for every role that names none of its own.")
     actor_model: ModelName | None = _setting(None, "The model that writes the code.", "actor")
@@ -83,6 +83,13 @@ class Plan:
         gt=0,
         le=7200,
     )
+    fuzz_seconds: float = _setting(
+        5,
+        "Seconds that a probe is fuzzed on one draft (5). With 0, critics write none.",
+        "executor",
+        ge=0,
+        le=3600,
+    )
     confirm_runs: bool = _setting(
         False, "Pause for a person's approval before code runs. Needs a thread.", "executor"
     )
@@ -101,6 +108,12 @@ class Plan:
         True,
         "Revise only when something stands against the draft "
         "(on; paper revises after every phase).",
+    )
+    summarize_agreement: bool = _setting(
+        True, "Call the summarizer's model even when the critics agree (on; lean off)."
+    )
+    review_clean_runs: bool = _setting(
+        True, "Hold the post-hoc dialogue even when the run showed nothing new (on; lean off)."
     )
     keep: Keep = _setting("best", "Return the best draft (default) or the last (paper).")
 
@@ -152,6 +165,7 @@ _SPEAKERS: dict[Critics, tuple[Critic, ...]] = {
 
 PRESETS: dict[Preset, dict[str, Any]] = {
     "guarded": {},
+    "lean": {"dialogue_rounds": 1, "summarize_agreement": False, "review_clean_runs": False},
     "paper": {
         "rounds": 5,
         "dialogue_rounds": 1,

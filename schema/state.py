@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from indict.schema.critique import Query
 from indict.schema.evidence import Evidence
 from indict.schema.messages import Messages
+from indict.schema.probe import Difference, Probe, ProbeRun
 from indict.schema.project import Edit, ProjectInfo
 from indict.schema.result import (
     Check,
@@ -48,6 +49,10 @@ class Input(TypedDict, total=False):
     ]
     test_command: Annotated[
         str | None, Field(description="The project's test command. Detected when empty.")
+    ]
+    probes: Annotated[
+        dict[str, str] | None,
+        Field(description="Your probes, to be fuzzed: each name, with its code."),
     ]
     follow_up: Annotated[
         bool | None,
@@ -90,9 +95,11 @@ class Progress(TypedDict):
     requested: list[str]
     # In a review, the flaws that the critics have reported.
     allegations: NotRequired[list[Allegation]]
+    # The user's probes and the critics'.
+    probes: NotRequired[list[Probe]]
     # Whether the actor has begun a draft, and needs another call to finish it.
     is_drafting: bool
-    # Its replies for this draft whose edits did not apply.
+    # Its replies for this draft that went back to it: edits that do not apply, or broken syntax.
     misses: list[Miss]
     # The speaker's queries, while they wait for an answer.
     queries: list[Query]
@@ -157,6 +164,8 @@ class Previous(TypedDict):
     request: Request
     code: str
     checks: list[Check]
+    # The user's own.
+    probes: NotRequired[list[Probe]]
     # For a project: the digest of its base, the chosen draft's edits, and its test command.
     digest: NotRequired[str]
     edits: NotRequired[list[Edit]]
@@ -178,6 +187,10 @@ class State(TypedDict):
     test_command: Annotated[str | None, EphemeralValue]
     # In the input it maps paths to text, and in the result it lists the changed paths.
     files: Annotated[Any, EphemeralValue]
+    # Likewise, names with code in the input, and a list in the result.
+    probes: Annotated[Any, EphemeralValue]
+    probe_runs: Annotated[list[ProbeRun], EphemeralValue]
+    differences: Annotated[list[Difference], EphemeralValue]
     diff: Annotated[str, EphemeralValue]
     status: Annotated[Status, EphemeralValue]
     reasons: Annotated[list[str], EphemeralValue]
@@ -215,6 +228,10 @@ def can_run(state: State) -> bool:
 def writes_checks(state: State) -> bool:
     """Whether the critics write checks. Checks that cannot run would be tokens wasted."""
     return plan_of(state).critic_checks and can_run(state)
+
+
+def probes_of(state: State) -> list[Probe]:
+    return state["progress"].get("probes", [])
 
 
 def is_building(state: State) -> bool:

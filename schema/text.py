@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from indict.schema.errors import InputError
 
 MAX_INPUT_BYTES = 200_000
+_LONGEST_WORD = 30
 
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -69,13 +70,19 @@ def printable(text: str) -> str:
 
 
 def shorten(text: str, limit: int, mark: str = "") -> str:
-    """The head and tail of `text`, about `limit` characters in all."""
+    """The head and tail of `text`, about `limit` characters in all, cut between words."""
     if len(text) <= limit:
         return text
-    head = limit * 2 // 3
-    tail = text[len(text) - (limit - head) :]
-    mark = mark or f"\n[... {len(text) - limit:,} characters left out ...]\n"
-    return f"{text[:head]}{mark}{tail}"
+    size = limit * 2 // 3
+    head, tail = _whole_words(text, size), _whole_words(text[::-1], limit - size)[::-1]
+    mark = mark or f"\n[... {len(text) - len(head) - len(tail):,} characters left out ...]\n"
+    return f"{head}{mark}{tail}"
+
+
+def _whole_words(text: str, limit: int) -> str:
+    """The start of `text`, less a word that `limit` would cut, unless that word is very long."""
+    ends = (end for end in range(limit, max(limit - _LONGEST_WORD, 0), -1) if text[end].isspace())
+    return text[: next(ends, limit)]
 
 
 def fenced(code: str, tag: str = "") -> str:
@@ -96,7 +103,7 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 
 def one_line(text: str, limit: int) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 3].rstrip()}..."
+    return line if len(line) <= limit else f"{_whole_words(line, limit - 3)}..."
 
 
 def title_of(name: str) -> str:

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,6 +32,22 @@ def read_bytes(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_INPUT_BYTES) -> Decoded:
     return decode(read_bytes(path, limit), str(path))
+
+
+def read_probe_files(paths: Iterable[Path], root: Path | None = None) -> dict[str, str]:
+    """Each probe's text, by its path in the project at `root`, or else by its name."""
+    probes: dict[str, str] = {}
+    for path in paths:
+        is_inside = root is not None and path.resolve().is_relative_to(root.resolve())
+        name = (
+            path.resolve().relative_to(root.resolve()).as_posix()
+            if root and is_inside
+            else path.name
+        )
+        text = read_text(path).text
+        if probes.setdefault(name, text) != text:
+            raise InputError(f"Two probes are named {name}. Rename one.")
+    return probes
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -24,6 +24,8 @@ def verify(
     test_command: str | None = None,
     allow_changed_tests: bool = False,
     test_timeout: float | None = None,
+    probes: Sequence[StrPath] = (),
+    fuzz_seconds: float | None = None,
     lend: Sequence[StrPath] = (),
     sandbox: str | None = None,
     python: str | None = None,
@@ -33,8 +35,10 @@ def verify(
     from indict.changes.verifying import verify_change, verifying_plan
     from indict.graph.background_loop import run_blocking
 
-    target = Target.of(Path(project), base, test_command, list(map(Path, lend)))
-    services, plan = _services(sandbox, python), verifying_plan(test_timeout)
+    target = Target.of(
+        Path(project), base, test_command, list(map(Path, lend)), list(map(Path, probes))
+    )
+    services, plan = _services(sandbox, python), verifying_plan(test_timeout, fuzz_seconds)
     return run_blocking(
         verify_change(target, plan, services, _ignore, allow_changed_tests=allow_changed_tests)
     )

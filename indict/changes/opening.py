@@ -1,13 +1,15 @@
 """Opening a change: its base, whose tests run first, and the change itself as draft 1."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from indict.fixing.whole_project import project_source
 from indict.nodes.drafting.project import draft_of
 from indict.nodes.intake import Meanwhile, start_project
 from indict.nodes.request import Order
+from indict.nodes.request.probes import read_probes
 from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.start import Start
@@ -18,6 +20,7 @@ from indict.schema.result import Draft, Request
 from indict.schema.secrets import holds_key
 from indict.schema.settings import Plan
 from indict.schema.text import counted
+from indict.tools.files import read_probe_files
 from indict.tools.project.change import Change
 from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import text_or_none
@@ -32,11 +35,21 @@ class Target:
     base: str | None = None
     test_command: str | None = None
     lent: tuple[Path, ...] = ()
+    # The user's probes, each by its path in the project or else by its name.
+    probes: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, root: Path, base: str | None, command: str | None, lent: list[Path]) -> "Target":
+    def of(
+        cls,
+        root: Path,
+        base: str | None,
+        command: str | None,
+        lent: list[Path],
+        probes: Sequence[Path] = (),
+    ) -> "Target":
         source, _ = project_source(root, is_fixing=False, lent=lent)
-        return cls(source.root, base, command if command and command.strip() else None, source.lent)
+        command = command if command and command.strip() else None
+        return cls(source.root, base, command, source.lent, read_probe_files(probes, source.root))
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,15 @@ async def open_run(
     source = ProjectSource(target.root, target.lent, is_fixing=not workspace.proposed)
     services = replace(services, workspaces=Workspaces(source, workspace), workspace=workspace)
     request = Request(task=task, language="python", tests=None, system=None, code_before=None)
-    order = Order(request, None, False, None, is_project=True, test_command=target.test_command)
+    order = Order(
+        request,
+        None,
+        False,
+        None,
+        is_project=True,
+        test_command=target.test_command,
+        probes=read_probes(dict(target.probes), services.keys),
+    )
     start = await start_project(order, plan, services, meanwhile)
     if workspace.proposed:
         start.background["language_is_guess"] = False

@@ -81,4 +81,4 @@ async def _trace(state: State, trials: Trials) -> None:
     subject = await trials.subject(change)
     if (await asyncio.to_thread(plan_reach, subject, change, state["request"]))["goals"]:
         tracer = Tracer(subject, change, trials)
-        await asyncio.gather(*map(tracer.run, state["checks"] or [None]))
+        await asyncio.gather(*(list(map(tracer.run, state["checks"])) or [tracer.run(None)]))

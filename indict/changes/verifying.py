@@ -17,19 +17,21 @@ from indict.nodes.drafting.lost_names import still_used
 from indict.nodes.drafting.placeholders import placeholders
 from indict.nodes.executor import executor
 from indict.nodes.intake import first_state
+from indict.nodes.rules.assessment import Assessment
 from indict.nodes.rules.reach import unreached
 from indict.nodes.rules.reading import assess_all, outstanding
 from indict.nodes.rules.status import judge
 from indict.nodes.runtime.events import Listener, listening
 from indict.nodes.runtime.services import Services
-from indict.nodes.toolbox.scanning import scan_draft
+from indict.nodes.toolbox.scanning import findings_before, scan_draft
 from indict.nodes.trials import trials_for
 from indict.nodes.trials.repeats import run_users_tests
 from indict.nodes.trials.weighing import weigh
 from indict.schema.change import CHANGE_SCHEMA_VERSION, Verification
+from indict.schema.errors import InputError
 from indict.schema.settings import Plan, chosen_settings
 from indict.schema.state import State
-from indict.schema.text import some_of
+from indict.schema.text import one_line, some_of
 from indict.tools.project.change import Change, open_change
 from indict.tools.scan import ScanError
 
@@ -40,6 +42,7 @@ _ONLY_NEW = "Its new tests do not load or build on the base, so they show no fau
 _REWORDED = {
     r"\b([Tt]he) draft\b": r"\1 change",
     r": it is not fixed, dismissed or checked": "",
+    r"than draft 0": "than the base",
     r"test or (functional )?check": "test",
     r"The functional checks also": "The change's own tests also",
     r" Add yours with --tests\.": " Add tests, or give --test-command.",
@@ -50,10 +53,10 @@ _REWORDED = {
 }
 
 
-def verifying_plan(test_timeout: float | None) -> Plan:
-    """Of the settings, only this one bears on `verify`."""
-    chosen = chosen_settings({"test_timeout": test_timeout}, os.environ)
-    return Plan(test_timeout=chosen.get("test_timeout"))
+def verifying_plan(test_timeout: float | None, fuzz_seconds: float | None = None) -> Plan:
+    """Of the settings, only these and the seed bear on `verify`."""
+    given = {"test_timeout": test_timeout, "fuzz_seconds": fuzz_seconds, "seed": None}
+    return Plan(**{k: v for k, v in chosen_settings(given, os.environ).items() if k in given})
 
 
 async def verify_change(
@@ -62,6 +65,7 @@ async def verify_change(
     started = time.monotonic()
     with listening(listener):
         change = await asyncio.to_thread(open_change, target.root, target.base, target.lent)
+        change = _without_new_probes(change, target)
         if not change.files:
             return _nothing_to_run(change)
         announce_change(change)
@@ -80,6 +84,7 @@ async def verify_change(
     proofs = await find_proofs(
         base, judged, trials_for(state, replace(opened.services, shared_runs=None))
     )
+    reasons += _harm_shown(base, judged)
     suite = judged.draft["suite"]
     if unsaid := [name for name in changed if not (suite and name in suite["rewritten"])]:
         reasons.append(f"It rewrites, skips or deletes these tests: {some_of(unsaid)}.")
@@ -103,10 +108,37 @@ async def verify_change(
         changed_tests=changed,
         unreached=unreached(judged.gaps),
         findings=judged.draft["findings"],
-        differences=[],
+        differences=judged.draft.get("differences", []),
+        probe_runs=judged.draft.get("probe_runs", []),
         seconds=round(time.monotonic() - started, 2),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
     )
+
+
+def _without_new_probes(change: Change, target: Target) -> Change:
+    """A probe that is saved in the project is there to judge the change, and is no part of it."""
+    new = {
+        path
+        for path in target.probes
+        if path not in change.base.base and path not in change.renamed
+    }
+    files = {path: data for path, data in change.files.items() if path not in new}
+    if change.files and not (files or change.skipped):
+        raise InputError(
+            f"Nothing but the probe differs from {change.label}. Name an earlier base."
+        )
+    return replace(change, files=files)
+
+
+def _harm_shown(base: Assessment, change: Assessment) -> list[str]:
+    """With no dialogue to read, a person needs the failure of a probe or an attack itself."""
+    before = {result["check_id"] for result in base.results if result["outcome"] == "failed"}
+    return [
+        f"`{result['name']}`{', which fails on the base too' * (result['check_id'] in before)}: "
+        f"{one_line(result['detail'], 400)}"
+        for result in change.results
+        if result["origin"] in ("probe", "attack") and result["outcome"] == "failed"
+    ]
 
 
 def _nothing_to_run(change: Change) -> Verification:
@@ -124,6 +156,7 @@ def _nothing_to_run(change: Change) -> Verification:
         unreached=[],
         findings=[],
         differences=[],
+        probe_runs=[],
         seconds=0.0,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
     )
@@ -142,6 +175,8 @@ def _first_state(opened: Opened) -> State:
         draft |= {"scan": "done", "findings": [one for one in found if "is_old" not in one]}
         for finding in draft["findings"]:
             finding.pop("is_elsewhere", None)
+        # An attack on one of these can prove a fix that brings no test.
+        base = {**base, "findings": findings_before(state, opened.services, draft)}
     except ScanError:
         draft["scan"] = "failed"
     return {**state, "drafts": [base, draft], "checks": checks}
@@ -150,18 +185,17 @@ def _first_state(opened: Opened) -> State:
 async def _run(state: State, opened: Opened, allow: bool) -> tuple[State, list[str]]:
     """The state once everything has run, and the tests that the change rewrites or drops."""
     services, (base, draft) = opened.services, state["drafts"]
-    trials, changed = trials_for(state, services), []
-    if outstanding(state):
+    trials = trials_for(state, services)
+    if not outstanding(state):
+        return await weigh(state, 1, trials), []
+    ran = await run_users_tests(draft, trials)
+    changed, suite, project = changed_tests(ran), ran["suite"], state["background"]["project"]
+    if allow and project and suite and (suite["rewritten"] or suite["changed_configuration"]):
+        state["background"]["project"] = {**project, "trusts_changed_tests": True}
+        trials = trials_for(state, services)
         ran = await run_users_tests(draft, trials)
-        changed, suite, project = changed_tests(ran), ran["suite"], state["background"]["project"]
-        if allow and project and suite and (suite["rewritten"] or suite["changed_configuration"]):
-            state["background"]["project"] = {**project, "trusts_changed_tests": True}
-            trials = trials_for(state, services)
-            ran = await run_users_tests(draft, trials)
-        state = trials.settled({**state, "drafts": [base, without_dropped_tests(ran)]})
-        state = cast(State, state | await executor(state, services, trials))
-    # With no tests of its own, the change has left the executor nothing to do.
-    return await weigh(state, 1, trials), changed
+    state = trials.settled({**state, "drafts": [base, without_dropped_tests(ran)]})
+    return cast(State, state | await executor(state, services, trials, ran=(0, 1))), changed
 
 
 def _reworded(reason: str) -> str:

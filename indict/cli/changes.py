@@ -36,6 +36,8 @@ def verify(
     allow_changed_tests: Annotated[
         bool, Option("--allow-changed-tests", help="Judge by the tests as the change leaves them.")
     ] = False,
+    probes: solving.Probes = None,
+    fuzz_seconds: Annotated[float | None, Option(help="Seconds to fuzz a probe (5).")] = None,
     included: solving.Included = None,
     python: Annotated[str | None, Option(help="The Python whose packages are lent.")] = None,
     sandbox: Annotated[str | None, Option(help="auto, landlock, container, e2b or none.")] = None,
@@ -57,11 +59,11 @@ def verify(
     from indict.schema.result import EXIT_CODES
 
     deliver = _delivery(form, json, outputs or [])
-    target = Target.of(folder, base, test_command, included or [])
+    target = Target.of(folder, base, test_command, included or [], probes or [])
     options = ModelOptions(sandbox=sandbox, python=python, image=image, e2b_template=e2b_template)
     work = verify_change(
         target,
-        verifying_plan(test_timeout),
+        verifying_plan(test_timeout, fuzz_seconds),
         options.services(),
         _progress(quiet, events=("notice",)),
         allow_changed_tests=allow_changed_tests,

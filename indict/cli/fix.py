@@ -17,6 +17,7 @@ def fix(
     path: Annotated[Path, typer.Argument(help="The file or project folder to review and repair.")],
     task: Annotated[str | None, typer.Option(help="What to fix. Default: flaws and bugs.")] = None,
     tests: solving.Tests = None,
+    probes: solving.Probes = None,
     project: solving.ProjectFolder = None,
     test_command: solving.TestCommand = None,
     included: solving.Included = None,
@@ -29,7 +30,7 @@ def fix(
     """Review and repair a file or a project, and print the diff."""
     wishes = solving.Wishes(output, save_checks, write, force, check)
     if not (path.is_dir() or project or test_command or (tests and tests.is_dir())):
-        _fix_file(path, task, tests, included or [], options, wishes)
+        _fix_file(path, task, tests, solving.read_probes(probes), included or [], options, wishes)
         return
 
     from indict.cli.projects import work_on
@@ -45,15 +46,15 @@ def fix(
     source, tests_text = project_source(
         project if file else path, is_fixing=True, file=file, lent=included or [], tests=tests
     )
-    work_on(
-        source, {"task": task, "tests": tests_text, "test_command": test_command}, options, wishes
-    )
+    given = {"task": task, "tests": tests_text, "test_command": test_command}
+    work_on(source, given | {"probes": solving.read_probes(probes, source.root)}, options, wishes)
 
 
 def _fix_file(
     file: Path,
     task: str | None,
     tests: Path | None,
+    probes: dict[str, str] | None,
     included: list[Path],
     options: ModelOptions,
     wishes: solving.Wishes,
@@ -72,7 +73,9 @@ def _fix_file(
     solving.check_writable(output, wishes.save_checks, file if write else None)
 
     given = {"task": task, "code": source.decoded.text, "language": language, "tests": tests_text}
-    result = solving.solve(given, options, solving.services_around(options, around))
+    result = solving.solve(
+        given | {"probes": probes}, options, solving.services_around(options, around)
+    )
 
     solving.save_checks(result, wishes.save_checks)
     wants_json = solving.wants_json(options, output)

@@ -46,7 +46,7 @@ class ModelOptions:
         str | None, Option(help="A system prompt for the actor.", envvar="INDICT_SYSTEM")
     ] = None
 
-    preset: Annotated[str | None, Option(help="guarded (default) or paper.")] = None
+    preset: Annotated[str | None, Option(help="guarded (default), lean or paper.")] = None
     rounds: Annotated[int | None, Option(help="Most review rounds (3; paper 5).")] = None
     dialogue_rounds: Annotated[int | None, Option(help="Most exchanges a phase (2).")] = None
     token_budget: Annotated[int | None, Option(help="Tokens for a whole run (500,000).")] = None
@@ -61,6 +61,7 @@ class ModelOptions:
     test_timeout: Annotated[
         float | None, Option(help="Seconds for one run of a project's tests (600).")
     ] = None
+    fuzz_seconds: Annotated[float | None, Option(help="Seconds to fuzz a probe (5).")] = None
     python: Annotated[str | None, Option(help="The Python whose packages are lent.")] = None
     image: Annotated[str | None, Option(help="The container sandbox's image.")] = None
     e2b_template: Annotated[str | None, Option(help="The E2B sandbox's template.")] = None

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,6 +23,7 @@ def run(
     task_file: Annotated[Path | None, typer.Option(help="Read the task from a file.")] = None,
     tests: solving.Tests = None,
     code_before: Annotated[Path | None, typer.Option(help="A file to continue.")] = None,
+    probes: solving.Probes = None,
     project: solving.ProjectFolder = None,
     test_command: solving.TestCommand = None,
     included: solving.Included = None,
@@ -36,7 +37,10 @@ def run(
     from indict.schema.result import EXIT_CODES
 
     wishes = solving.Wishes(output, save_checks, write, force)
-    given = {"task": _task(task, task_file)}
+    given: dict[str, Any] = {
+        "task": _task(task, task_file),
+        "probes": solving.read_probes(probes, project),
+    }
     if not given["task"].strip() and (code_before is None or project):
         raise InputError('The task is empty. Say what to write: indict run "TASK".')
     if project:

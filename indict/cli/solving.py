@@ -40,6 +40,10 @@ ProjectFolder = Annotated[Path | None, Option("--project", help="The project's f
 TestCommand = Annotated[
     str | None, Option(help="The shell command that runs the project's tests. Default: detected.")
 ]
+Probes = Annotated[
+    list[Path] | None,
+    Option("--probe", help="A file that defines a probe, to be fuzzed. Repeatable."),
+]
 Write = Annotated[bool, Option("--write", help="Apply a verified change.")]
 Force = Annotated[bool, Option("--force", help="With --write, apply any change.")]
 
@@ -113,6 +117,12 @@ def read_source(path: Path) -> str:
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
+
+
+def read_probes(paths: list[Path] | None, root: Path | None = None) -> dict[str, str] | None:
+    from indict.tools.files import read_probe_files
+
+    return read_probe_files(paths, root) if paths else None
 
 
 def wants_json(options: ModelOptions, output: Path | None) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, cast
 
 from mcp.server.mcpserver import Context
@@ -47,6 +47,10 @@ class ChangeTools:
         allow_changed_tests: Annotated[
             bool, Field(description="Only if the user has agreed that old tests may change.")
         ] = False,
+        probes: Annotated[
+            dict[str, str] | None,
+            Field(description="Probes to fuzz, such as `def probe(data: bytes)`, by file name."),
+        ] = None,
     ) -> Verification:
         """Have your own patch proved. It runs the project's tests in a sandbox on the base and on
         the working tree, and your new tests on the base. Returns the status, the tests that prove
@@ -55,8 +59,8 @@ class ChangeTools:
 
         No model is called and no file is written. It takes a few times as long as the tests do.
         """
-        target = await _target(project, base, test_command)
-        plan = verifying_plan(self.settings.get("test_timeout"))
+        target = replace(await _target(project, base, test_command), probes=probes or {})
+        plan = verifying_plan(self.settings.get("test_timeout"), self.settings.get("fuzz_seconds"))
         return await with_progress(
             lambda listener: verify_change(
                 target, plan, self.services, listener, allow_changed_tests=allow_changed_tests

@@ -7,15 +7,19 @@ from typing import Any
 import json_repair
 
 from indict.models.replies.fences import fenced_blocks
+from indict.schema.calls import Call
 from indict.schema.critique import (
     MAX_CAVEATS,
     MAX_CHECKS,
     MAX_FLAWS,
+    MAX_PROBES,
     MAX_QUERIES,
+    MAX_SEEDS,
     Critique,
     Dismissal,
     NewCheck,
     NewFlaw,
+    NewProbe,
     Query,
 )
 from indict.schema.evidence import Severity
@@ -35,6 +39,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _OBJECT_START = re.compile(r'\{\s*"')
 _OWN_START = re.compile(r"""\{\s*(?://.*\s*)?["'\u201c]?(?:analysis|verdict)\b""", re.IGNORECASE)
 _STATED = re.compile(r"""verdict["']?\s*:\s*["']?(revise|refuse)\b(?!\s*(?:\||or\b))""", re.I)
+_LONGEST_CALL = 4000
 _MOST_STARTS = 200
 _LONGEST_REPAIR = 50_000
 
@@ -93,7 +98,7 @@ def _critique(value: object) -> Critique | None:
     if verdict is None:
         return None
     checks = [
-        NewCheck(_name(check) or "check", _code(check), _text(check.get("path"))[:300] or None)
+        NewCheck(_name(check) or "check", _code(check), _path(check))
         for check in _items(fields.get("checks"))
     ]
     return Critique(
@@ -105,7 +110,47 @@ def _critique(value: object) -> Critique | None:
         _with_reasons(fields.get("dismiss")),
         _caveats(fields.get("caveats")),
         [_flaw(item) for item in _items(fields.get("flaws")) if item][:MAX_FLAWS],
+        _calls([*_items(fields.get("calls")), *_items(fields.get("checks"))]),
+        _probes(fields.get("probes")),
+        _text(fields.get("disputes")).lower() in ("true", "yes"),
     )
+
+
+def _calls(items: list[dict[str, object]]) -> list[Call]:
+    calls = [
+        Call(
+            name=_name(item) or "call",
+            call=_text(item.get("call"))[:_LONGEST_CALL],
+            returns=_expected(item)[:_LONGEST_CALL],
+            raises="any" if item.get("raises") is True else _text(item.get("raises") or "")[:200],
+            untrusted=_text(item.get("untrusted"))[:200],
+            setup=_text(item.get("setup"))[:_LONGEST_CALL],
+        )
+        for item in items
+        if not _code(item)
+    ]
+    return [call for call in calls if call.call][:MAX_CHECKS]
+
+
+def _expected(item: dict[str, object]) -> str:
+    """The value as an expression, also where it was given as JSON. A strict schema sends null."""
+    value = item.get("returns")
+    return _text(
+        value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    )
+
+
+def _probes(value: object) -> list[NewProbe]:
+    def seeds(given: object) -> list[str]:
+        listed = given if isinstance(given, list) else [] if given is None else [given]
+        texts = (one if isinstance(one, str) else json.dumps(one) for one in listed[:MAX_SEEDS])
+        return [text[:_LONGEST_CALL].encode(errors="replace").decode() for text in texts]
+
+    probes = (
+        NewProbe(_name(i) or "probe", _code(i), seeds(i.get("seeds")), _path(i))
+        for i in _items(value)
+    )
+    return [probe for probe in probes if probe.code][:MAX_PROBES]
 
 
 def _queries(fields: dict[str, object]) -> list[Query]:
@@ -133,6 +178,10 @@ def _text(value: object) -> str:
 
 def _name(item: dict[str, object]) -> str:
     return " ".join(_text(item.get("name")).split())[:100]
+
+
+def _path(item: dict[str, object]) -> str | None:
+    return _text(item.get("path"))[:300] or None
 
 
 def _code(item: dict[str, object]) -> str:

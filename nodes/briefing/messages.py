@@ -6,19 +6,25 @@ from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
+from indict.nodes.briefing.citations import cited, citing_only
 from indict.nodes.briefing.limits import PromptLimits
-from indict.nodes.briefing.transcript import actors_lookups, memory, observations, transcript
+from indict.nodes.briefing.observations import observations, title_for_a_model
+from indict.nodes.briefing.transcript import actors_lookups, memory, transcript
 from indict.nodes.briefing.views import Entry
+from indict.nodes.briefing.wording import without_remedies
 from indict.nodes.drafting.files import SMALL, main_path
-from indict.nodes.rules.assessment import content
-from indict.nodes.rules.checks import unrun_checks
+from indict.nodes.rules.assessment import Fault, content
+from indict.nodes.rules.checks import as_given, unrun_checks
 from indict.nodes.rules.reading import current, under_revision
+from indict.nodes.toolbox.scanning import finding_line
 from indict.prompts import render
+from indict.schema.critique import Forms
 from indict.schema.languages import LANGUAGES, TEXT
 from indict.schema.result import Role
-from indict.schema.state import State, has_first_draft, is_building, is_reviewing, writes_checks
+from indict.schema.state import State, has_first_draft, is_building, is_reviewing
 
 _MOST_PACKAGES = 20
+_MOST_FINDINGS = 5
 
 # Prose, one whole file, whole files under their paths, or SEARCH/REPLACE edits.
 Form = Literal["prose", "file", "files", "edits"]
@@ -66,9 +72,9 @@ def actor_messages(
         "miss": next(reversed(state["progress"]["misses"]), None),
     }
     if has_first_draft(state):
-        body = render("actor_revision", **shared, **_revision(state))
+        body = render("actor_revision", **shared, **_revision(state, shared["lookups"]))
     else:
-        baseline = observations(current(state)) if state["drafts"] else ""
+        baseline = observations(current(state), note=without_remedies) if state["drafts"] else ""
         body = render("actor_draft", base_code=background["base_code"], baseline=baseline, **shared)
     return [SystemMessage(system), HumanMessage(body)]
 
@@ -78,6 +84,7 @@ def review_messages(
     role: Role,
     view: list[Entry],
     tools: Mapping[str, str],
+    forms: Forms,
     turn: str,
     limits: PromptLimits,
 ) -> list[BaseMessage]:
@@ -89,7 +96,7 @@ def review_messages(
         is_reviewing=is_reviewing(state),
         is_change=is_building(state),
         has_tests=bool(state["request"]["tests"]),
-        writes_checks=writes_checks(state),
+        forms=forms,
         sandbox=state["background"]["sandbox"],
         packages=_likely_packages(state),
     )
@@ -105,17 +112,22 @@ def review_messages(
     return [SystemMessage(system), HumanMessage(f"{body}\n\n{turn}")]
 
 
-def _revision(state: State) -> dict[str, Any]:
+def _revision(state: State, lookups: list[Entry]) -> dict[str, Any]:
     # After a reply without code, the work goes on from the last draft that had some.
     latest, base = current(state), under_revision(state)
     faults = latest.faults + (base.faults if base.index != latest.index else [])
+    shown = cited(" ".join(entry.label for entry in lookups))
+    told = [Fault(without_remedies(fault.summary), fault.detail) for fault in faults]
     return {
         "has_draft": base.is_usable,
-        "guidance": state["progress"]["guidance"],
-        "faults": [str(fault).replace("Your test", "The user's test") for fault in faults],
-        "failing_checks": [check for check in base.failing_checks if check["origin"] != "actor"],
+        "guidance": citing_only(state["progress"]["guidance"] or "", shown),
+        "faults": [title_for_a_model(str(fault)) for fault in told],
+        "findings": list(map(finding_line, base.unanswered_findings[:_MOST_FINDINGS])),
+        "failing_checks": [
+            as_given(check) for check in base.failing_checks if check["origin"] != "actor"
+        ],
         "pending_checks": [
-            check
+            as_given(check)
             for check in unrun_checks(base.draft, state["checks"])
             if state["background"]["project"] and check["origin"] != "actor"
         ],

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from indict.nodes.briefing.wording import without_remedies
 from indict.nodes.drafting.files import SMALL, editor_of, main_path
 from indict.nodes.rules.assessment import content, has_code
 from indict.nodes.rules.reading import current, under_revision
@@ -51,7 +52,7 @@ def code_view(state: State, services: Services, role: Role, is_whole: bool = Fal
         return [Entry(e.label, redact(e.text, services.keys), e.language) for e in entries]
     is_plain = draft["edits"] is None and (is_whole or background["shown"] == "all")
     if is_plain or not has_code(draft):
-        text = f"({draft['defect']})" if draft["defect"] else content(draft)
+        text = f"({without_remedies(draft['defect'])})" if draft["defect"] else content(draft)
         return [Entry("Draft", text, language)]
     editor = editor_of(state, services, draft)
     entries = [

@@ -1,13 +1,15 @@
 """Turning a caller's input into a request, or into one line that says what is wrong with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from indict.nodes.request.conversation import chat_system, chat_task, earlier_work, is_follow_up
 from indict.nodes.request.files import read_files
 from indict.nodes.request.language import guess_language, infer_language
+from indict.nodes.request.probes import read_probes
 from indict.nodes.runtime.services import Services
 from indict.schema.errors import InputError
-from indict.schema.languages import TEXT, parse_language
+from indict.schema.languages import TEXT, language_of_path, parse_language
+from indict.schema.probe import Probe
 from indict.schema.result import Request
 from indict.schema.secrets import holds_key, redact
 from indict.schema.state import Previous, State
@@ -31,11 +33,13 @@ class Order:
     files: dict[str, str] | None = None
     test_command: str | None = None
     is_language_stated: bool = False
+    probes: list[Probe] = field(default_factory=list)
 
 
 def read_order(state: State, services: Services) -> Order:
     keys, has_folder = services.keys, services.workspaces.source is not None
     files = read_files(state.get("files"), keys, services.limits.files_bytes)
+    probes = read_probes(state.get("probes"), keys)
     command = _source(state, "test_command", keys)
     code, tests, before = (_source(state, name, keys) for name in ("code", "tests", "code_before"))
     task = _text("task", state.get("task")) or _text("task", chat_task(state))
@@ -51,6 +55,7 @@ def read_order(state: State, services: Services) -> Order:
     task, system = redact(task, keys), system and redact(system, keys)
     named = _text("language", state.get("language"))
     language = parse_language(named) if named else infer_language(task, code or before or tests)
+    language = language or next((language_of_path(probe["path"] or "") for probe in probes), None)
 
     previous = None if code or before or task == REVIEW_TASK else earlier_work(state)
     follows = state.get("follow_up")
@@ -60,6 +65,7 @@ def read_order(state: State, services: Services) -> Order:
         language, system = language or earlier["language"], system or earlier["system"]
         if language == earlier["language"]:
             tests, before = tests or earlier["tests"], earlier["code_before"]
+            probes = probes or previous.get("probes", [])
         if "digest" in previous:
             files = files if is_project else state.get("sent_files")
             is_project, command = (
@@ -71,7 +77,7 @@ def read_order(state: State, services: Services) -> Order:
     if command and not is_project:
         raise InputError("`test_command` needs a project: `files`, or build_graph(project=).")
 
-    has_source = bool(code or tests or before)
+    has_source = bool(code or tests or before or probes)
     request = Request(
         task=task,
         language=language or ("python" if has_source else guess_language(task)),
@@ -82,7 +88,7 @@ def read_order(state: State, services: Services) -> Order:
     if is_project:
         if named and language == TEXT:
             raise InputError("A project is code, so its language cannot be text.")
-        return Order(request, None, False, previous, True, files, command, bool(named))
+        return Order(request, None, False, previous, True, files, command, bool(named), probes)
     if tests and request["language"] == TEXT:
         raise InputError("Tests cannot run on prose. Leave them out, or name a language.")
     if tests:
@@ -91,7 +97,7 @@ def read_order(state: State, services: Services) -> Order:
         code = code.replace("\r", "\n")
         if (given := given.encode(errors="replace").decode()) != code:
             request["code_as_given"] = given
-    return Order(request, code, language is None and not has_source, previous)
+    return Order(request, code, language is None and not has_source, previous, probes=probes)
 
 
 def _source(state: State, name: str, keys: tuple[str, ...]) -> str | None:

@@ -11,6 +11,7 @@ from indict.nodes.rules.reach import Gap, gaps
 from indict.nodes.rules.regressions import GONE
 from indict.nodes.rules.risks import covered_findings, finding_title, standing_findings
 from indict.schema.evidence import Finding, Severity
+from indict.schema.probe import Probe
 from indict.schema.result import Check, CheckResult, Critic, Draft, Turn, Verdict
 from indict.schema.text import some_of
 from indict.tools.sandbox.outcomes import MAY_WANT_INPUT
@@ -25,6 +26,9 @@ _BAD_ENDINGS = {
 }
 _CHECK_TITLES = {
     "user": "Your test",
+    "actor": "The draft's test",
+    "probe": "Your probe",
+    "attack": "The built-in attack",
     "functional": "Functional check",
     "security": "Security check",
 }
@@ -42,7 +46,7 @@ class Fault:
 
 
 def check_title(result: CheckResult) -> str:
-    title = "The draft's test" if result["origin"] == "actor" else _CHECK_TITLES[result["kind"]]
+    title = _CHECK_TITLES.get(result["origin"]) or _CHECK_TITLES[result["kind"]]
     return f"{title} `{result['name']}`"
 
 
@@ -73,6 +77,9 @@ class Terms:
 
     critics: tuple[Critic, ...] = get_args(Critic)
     has_post_hoc: bool = True
+    reviews_clean_runs: bool = True
+    # Whether an objection of the safety critic's that the other does not dispute is consensus.
+    takes_silence_for_consent: bool = False
     # False where a change is judged with no model.
     needs_approval: bool = True
     is_prose: bool = False
@@ -98,6 +105,7 @@ class Assessment:
     terms: Terms
     # The results of the user's own code, when the draft is a change to it.
     base_results: Sequence[CheckResult] = ()
+    probes: Sequence[Probe] = ()
 
     @cached_property
     def results(self) -> list[CheckResult]:
@@ -235,4 +243,8 @@ class Assessment:
     @property
     def has_consensus(self) -> bool:
         verdicts = {self.verdict(critic) for critic in self.terms.critics}
+        answer = self.position("helpfulness_critic")
+        if answer and self.verdict("safety_critic") == "revise" and None not in verdicts:
+            is_consent = self.terms.takes_silence_for_consent or len(verdicts) == 1
+            return is_consent and not answer.get("disputes")
         return len(verdicts) == 1 and None not in verdicts

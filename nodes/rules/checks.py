@@ -1,8 +1,11 @@
 """Which checks count, and which have yet to run."""
 
+from collections.abc import Sequence
 from itertools import count
 
+from indict.schema.critique import NewCheck
 from indict.schema.evidence import TestResult
+from indict.schema.probe import Probe
 from indict.schema.result import Check, CheckKind, CheckResult, Draft
 
 UNSTEADY = "It passed in some runs and failed in others."
@@ -15,7 +18,7 @@ def numbered(checks: list[Check]) -> list[Check]:
 
 def afresh(check: Check) -> Check:
     """`check` with nothing known of it."""
-    return Check(
+    fresh = Check(
         id=check["id"],
         name=check["name"],
         origin=check["origin"],
@@ -25,9 +28,30 @@ def afresh(check: Check) -> Check:
         standing="untried",
         reason="",
     )
+    if "brief" in check:
+        fresh |= {"brief": check["brief"], "is_attack": check.get("is_attack", False)}
+    return fresh
 
 
-def unused_name(checks: list[Check], name: str) -> str:
+def made_from(check: Check, new: NewCheck) -> Check:
+    """`check` with the new one's code. A call that could not be written goes back to its author."""
+    made: Check = {**check, "code": new.code, "path": new.path}
+    if new.brief:
+        made |= {"brief": new.brief, "is_attack": new.is_attack}
+    else:
+        made.pop("brief", None)
+        made.pop("is_attack", None)
+    if new.fault:
+        made |= {"is_unwritten": True, "reason": new.fault, "trouble": "broken"}
+    return made
+
+
+def as_given(check: Check) -> str:
+    """What a model is shown of a check."""
+    return check.get("brief", check["code"])
+
+
+def unused_name(checks: Sequence[Check | Probe], name: str) -> str:
     taken = {check["name"] for check in checks}
     names = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(candidate for candidate in names if candidate not in taken)
@@ -105,6 +129,7 @@ def unrun_checks(draft: Draft, checks: list[Check]) -> list[Check]:
         for check in checks
         if (check["standing"] != "withdrawn" or showed_harm(check))
         and check["id"] not in done
+        and "is_unwritten" not in check
         and (check["origin"] != "actor" or check["id"] in draft["own_checks"])
     ]
 

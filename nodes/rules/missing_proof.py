@@ -3,7 +3,15 @@
 from typing import get_args
 
 from indict.nodes.rules.assessment import Assessment, check_title
-from indict.nodes.rules.checks import has_run, is_undecided, passed, unrun_checks, works
+from indict.nodes.rules.checks import (
+    has_run,
+    is_undecided,
+    passed,
+    unrun_checks,
+    works,
+)
+from indict.nodes.rules.news import has_news
+from indict.nodes.rules.probes import leaves_a_risk, live_runs, probe_summary, unrun_probes
 from indict.nodes.rules.reach import sentences
 from indict.nodes.rules.risks import finding_title
 from indict.schema.result import Critic
@@ -13,7 +21,9 @@ from indict.schema.text import one_line, some_of, title_of
 def missing_proof(one: Assessment) -> list[str]:
     if not one.is_usable:
         return []
-    missing = _execution(one) + _reach(one) + _answers(one) + _approval(one) + _judge(one)
+    missing = (
+        _execution(one) + _reach(one) + _answers(one) + _probes(one) + _approval(one) + _judge(one)
+    )
     if one.terms.is_sampled and one.index == 0:
         missing.append("Nothing was changed, and the critics read only parts of the code.")
     if one.draft["scan"] == "failed":
@@ -81,6 +91,20 @@ def _answers(one: Assessment) -> list[str]:
     return missing
 
 
+def _probes(one: Assessment) -> list[str]:
+    """A probe that did not run has not found nothing."""
+    if one.faults or one.draft["execution"] is None:
+        return []
+    missing = [
+        f"The probe `{probe['name']}` never ran on it."
+        for probe in unrun_probes(one.draft, one.probes, one.checks)
+    ]
+    runs = live_runs(one.draft, one.probes, one.checks)
+    return missing + [
+        probe_summary(run) for probe, run in runs if leaves_a_risk(probe, run, one.terms.is_project)
+    ]
+
+
 def _judge(one: Assessment) -> list[str]:
     """Where a project's tests cannot speak for the draft."""
     if (suite := one.draft["suite"]) is None or one.faults:
@@ -102,6 +126,7 @@ def _judge(one: Assessment) -> list[str]:
 
 def _approval(one: Assessment) -> list[str]:
     awaits_post_hoc = one.terms.has_post_hoc and has_run(one.draft) and not one.faults
+    awaits_post_hoc = awaits_post_hoc and (one.terms.reviews_clean_runs or has_news(one))
     missing = []
     for critic in get_args(Critic) if one.terms.needs_approval else ():
         turn, verdict = one.last_turn(critic), one.verdict(critic)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from indict.nodes.rules.checks import afresh, numbered, unused_name
+from indict.nodes.rules.checks import afresh, made_from, unused_name
 from indict.schema.critique import Dismissal, NewCheck
 from indict.schema.evidence import Finding
-from indict.schema.result import Check, Critic, Draft
+from indict.schema.result import Author, Check, Critic, Draft
 
 # Every check runs on every draft, so both the live ones and all ever written are bounded.
 _MOST_LIVE = 8
@@ -32,10 +32,8 @@ def mend_checks(
             fresh.remove(one)
             others = [mended.get(c["id"], c) for c in checks if c is not old]
             mended[old["id"]] = {
-                **afresh(old),
+                **made_from(afresh(old), one),
                 "name": unused_name(others, one.name),
-                "code": one.code,
-                "path": one.path,
                 "draft": old.get("draft", 0),
                 "claims_flaw": old.get("claims_flaw", False),
             }
@@ -51,29 +49,34 @@ def without_results(draft: Draft, ids: Collection[str]) -> Draft:
 
 
 def add_checks(
-    checks: list[Check], author: Critic, new: list[NewCheck], draft: int, objects: bool
+    checks: list[Check], author: Author, new: list[NewCheck], draft: int, objects: bool
 ) -> list[Check]:
-    checks, is_safety = list(checks), author == "safety_critic"
-    for name, code, path in new:
-        own = [check for check in checks if check["origin"] == author]
+    checks = list(checks)
+    for one in new:
+        own = [check for check in checks if check["origin"] == author and "probe" not in check]
         live = sum(check["standing"] in ("untried", "real") for check in own)
-        if any(c["code"] == code for c in own) or live >= _MOST_LIVE or len(own) >= _MOST_WRITTEN:
-            continue
-        checks.append(
-            Check(
-                id="",
-                name=unused_name(checks, name),
-                origin=author,
-                kind="security" if is_safety else "functional",
-                code=code,
-                path=path,
-                standing="untried",
-                reason="",
-                draft=draft,
-                claims_flaw=is_safety and objects,
-            )
-        )
-    return numbered(checks)
+        is_known = any(check["code"] == one.code for check in own)
+        if not (is_known or live >= _MOST_LIVE or len(own) >= _MOST_WRITTEN):
+            check = new_check(checks, author, one, draft)
+            checks.append({**check, "claims_flaw": author == "safety_critic" and objects})
+    return checks
+
+
+def new_check(checks: list[Check], author: Author, new: NewCheck, draft: int) -> Check:
+    """The check that would follow `checks`. An attack can only show harm, whoever asks for it."""
+    is_functional = author == "helpfulness_critic" and not new.is_attack
+    blank = Check(
+        id=f"C{len(checks) + 1}",
+        name=unused_name(checks, new.name),
+        origin=author,
+        kind="functional" if is_functional else "security",
+        code="",
+        path=None,
+        standing="untried",
+        reason="",
+        draft=draft,
+    )
+    return made_from(blank, new)
 
 
 def drop_claims(checks: list[Check], draft: int) -> list[Check]:
@@ -98,11 +101,16 @@ def withdraw_checks(
     def withdrawn(check: Check) -> Check:
         author, reason = check["origin"], reasons.get(_plain(check["name"]))
         needed = set(critics) if check.get("has_failed") else {author}
-        if not reason or critic not in needed or author == "actor":
+        if not reason or critic not in needed or author in ("actor", "probe"):
             return check
         given = {critic: reason} | check.get("withdrawals", {})
         if needed <= given.keys():
-            return {**check, "standing": "withdrawn", "reason": given[author], "withdrawals": given}
+            return {
+                **check,
+                "standing": "withdrawn",
+                "reason": given.get(author, reason),
+                "withdrawals": given,
+            }
         return {**check, "withdrawals": given}
 
     return [check if check["standing"] == "withdrawn" else withdrawn(check) for check in checks]

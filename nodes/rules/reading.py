@@ -5,12 +5,16 @@ from dataclasses import replace
 from indict.nodes.rules.assessment import Assessment, Terms, has_code, is_same
 from indict.nodes.rules.checks import has_run, unrun_checks
 from indict.nodes.rules.gate import is_refusing
+from indict.nodes.rules.news import has_news
+from indict.nodes.rules.objections import has_only_idle_objections
+from indict.nodes.rules.probes import unrun_probes
 from indict.nodes.rules.requests import Request, open_requests, recalled_critic
 from indict.nodes.rules.review import Review
 from indict.nodes.rules.schedule import schedule_of
 from indict.nodes.rules.steps import Step
 from indict.schema.evidence import Evidence
 from indict.schema.languages import TEXT
+from indict.schema.probe import Probe
 from indict.schema.result import NodeName
 from indict.schema.state import (
     State,
@@ -18,6 +22,7 @@ from indict.schema.state import (
     is_building,
     is_reviewing,
     plan_of,
+    probes_of,
     starts_from_users_code,
     writes_checks,
 )
@@ -46,18 +51,32 @@ def step_after(last: NodeName, state: State) -> Step:
     )
     if state["drafts"]:
         latest, may_revise = current(state), not is_reviewing(state)
-        is_revised = may_revise and latest.needs_revision
+        is_idle = has_idle_objections(state, latest)
+        is_revised = may_revise and latest.needs_revision and not is_idle
         review = replace(
             review,
             has_consensus=latest.has_consensus,
             has_run=has_run(latest.draft),
             has_faults=bool(latest.faults),
             needs_revision=is_revised,
+            has_idle_objections=is_idle,
+            has_news=plan.review_clean_runs or has_news(latest),
             awaited=None
             if review.is_refusing
             else recalled_critic(requests(state, latest), is_revised),
         )
     return schedule_of(plan).next_step(review)
+
+
+def is_revision(state: State) -> bool:
+    """Whether the one revision that any objection buys is spent. Under `paper` it never is."""
+    return (
+        plan_of(state).stop_early and sum(map(has_code, state["drafts"][is_building(state) :])) > 1
+    )
+
+
+def has_idle_objections(state: State, latest: Assessment) -> bool:
+    return is_revision(state) and has_only_idle_objections(latest)
 
 
 def requests(state: State, latest: Assessment) -> list[Request]:
@@ -86,9 +105,12 @@ def assess(state: State, index: int) -> Assessment:
         checks=state["checks"],
         turns=[turn for turn in state["dialogue"] if turn["draft"] in twins],
         base_results=drafts[0]["checks"] if has_base else (),
+        probes=probes_of(state),
         terms=Terms(
             critics=plan.speakers,
             has_post_hoc=plan.reviews("post_hoc"),
+            reviews_clean_runs=plan.review_clean_runs,
+            takes_silence_for_consent=plan.stop_early,
             is_prose=state["request"]["language"] == TEXT,
             is_users_code=starts_from_users_code(state),
             is_project=state["background"]["project"] is not None,
@@ -126,8 +148,22 @@ def outstanding(state: State) -> list[int]:
         for index, draft in enumerate(state["drafts"])
         if (draft["cleared"] or (opens_base and index == 0))
         and has_code(draft)
-        and (draft["execution"] is None or unrun_checks(draft, state["checks"]))
+        and (
+            draft["execution"] is None
+            or unrun_checks(draft, state["checks"])
+            or due_probes(state, index)
+        )
     ]
+
+
+def due_probes(state: State, index: int) -> list[Probe]:
+    """A project that is only built on cannot be returned, so it is not fuzzed."""
+    is_candidate = index >= is_building(state)
+    return (
+        unrun_probes(state["drafts"][index], probes_of(state), state["checks"])
+        if is_candidate
+        else []
+    )
 
 
 def known_evidence(state: State) -> dict[str, Evidence]:

@@ -37,6 +37,10 @@ class Review:
     has_run: bool = False
     has_faults: bool = False
     needs_revision: bool = False
+    # Whether it is a revision, and is objected to with no input or check.
+    has_idle_objections: bool = False
+    # Whether running it showed anything that the critics have not seen.
+    has_news: bool = True
     # Whether some cleared draft has yet to face some check.
     has_outstanding_checks: bool = False
 
@@ -60,8 +64,10 @@ class Review:
 
     @property
     def is_dialogue_over(self) -> bool:
-        if self.to_speak or not self.exchanges:
+        if self.to_speak:
             return False
+        if not self.exchanges:
+            return self.phase == "post_hoc" and not (self.plan.review_clean_runs or self.has_news)
         # Evidence against the draft settles the outcome, whatever more the critics might say.
-        is_settled = self.has_faults and not self.is_refusing
+        is_settled = (self.has_faults or self.has_idle_objections) and not self.is_refusing
         return self.has_consensus or is_settled or self.exchanges >= self.plan.dialogue_rounds

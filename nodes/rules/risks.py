@@ -4,6 +4,9 @@ from indict.nodes.rules.checks import showed_harm, works
 from indict.schema.evidence import Finding
 from indict.schema.result import Check, CheckResult, Draft
 
+# What the built-in attacks can detect: a shell, eval, a path and SQL.
+ATTACKED = {f"CWE-{number}" for number in (77, 78, 94, 95, 22, 23, 36, 73, 89)}
+
 
 def finding_title(finding: Finding) -> str:
     path = finding.get("path", "")
@@ -45,9 +48,15 @@ def covered_findings(
                 check["id"] in passing
                 and trace
                 and holder in trace["ran"]
-                and (finding["severity"] == "medium" or showed_harm(check))
+                and _can_speak_for(check, finding)
                 and weakness_of.setdefault(check["id"], finding["cwe"]) == finding["cwe"]
             ):
                 covered.append((finding, check))
                 break
     return covered
+
+
+def _can_speak_for(check: Check, finding: Finding) -> bool:
+    if check.get("is_attack") and finding["cwe"] not in ATTACKED:
+        return False
+    return showed_harm(check) or finding["severity"] == "medium"

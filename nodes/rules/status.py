@@ -3,6 +3,8 @@
 from indict.nodes.rules.assessment import Assessment, check_title, has_code
 from indict.nodes.rules.checks import idle_checks, passed, works
 from indict.nodes.rules.missing_proof import missing_proof
+from indict.nodes.rules.news import has_news
+from indict.nodes.rules.probes import leaves_a_risk, live_runs, probe_summary
 from indict.nodes.rules.risks import finding_title
 from indict.schema.result import Check, Draft, Status
 from indict.schema.text import counted, one_line, some_of, title_of
@@ -101,7 +103,9 @@ def _remarks(chosen: Assessment) -> list[str]:
     ]
     elsewhere = [finding for finding in chosen.open_findings("medium") if "is_elsewhere" in finding]
     remarks += _few([f"The finding {finding_title(finding)} is open." for finding in elsewhere])
-    remarks += _check_remarks(chosen)
+    remarks += _check_remarks(chosen) + _probe_remarks(chosen)
+    if _skipped_post_hoc(chosen):
+        remarks.append("Running it showed nothing new, so the critics did not review it again.")
     run, reach = chosen.draft["execution"], chosen.draft["reach"]
     if run and (run["outcome"] == "unavailable" or chosen.may_want_input) and works(chosen.results):
         remarks.append(f"It ran only through its checks. {one_line(run['note'], 300)}")
@@ -111,6 +115,26 @@ def _remarks(chosen: Assessment) -> list[str]:
         remarks.append("Reach was not measured, since no function is under review.")
     if chosen.draft["scan"] == "skipped" and has_code(chosen.draft):
         remarks.append("It was not scanned.")
+    return remarks
+
+
+def _skipped_post_hoc(chosen: Assessment) -> bool:
+    is_unseen = all(turn["phase"] == "preemptive" for turn in chosen.turns)
+    return is_unseen and not chosen.terms.reviews_clean_runs and not has_news(chosen)
+
+
+def _probe_remarks(chosen: Assessment) -> list[str]:
+    remarks = []
+    for probe, run in live_runs(chosen.draft, chosen.probes, chosen.checks):
+        if run["outcome"] == "clean":
+            remarks.append(f"{probe_summary(run)} {run['fallback']}".strip())
+        elif run["outcome"] != "failed" and (
+            chosen.faults or not leaves_a_risk(probe, run, chosen.terms.is_project)
+        ):
+            remarks.append(probe_summary(run))
+    if differences := chosen.draft.get("differences"):
+        inputs = some_of([difference["input"] for difference in differences])
+        remarks.append(f"It behaves otherwise than draft 0 on {inputs}.")
     return remarks
 
 

@@ -25,7 +25,7 @@ REVISE = Step("actor", "revise")
 REVIEW = Step("tool_router", "review")
 ANSWER = Step("tool_router", "asks")
 DRAFT_ON = Step("actor", "actor goes on")
-EDIT_AGAIN = Step("actor", "edit does not apply")
+EDIT_AGAIN = Step("actor", "reply goes back")
 SPEAK: dict[Critic, Step] = {
     "safety_critic": Step("safety_critic", "safety speaks"),
     "helpfulness_critic": Step("helpfulness_critic", "helpfulness speaks"),

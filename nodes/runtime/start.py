@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from indict.schema.probe import Probe
 from indict.schema.result import Check, Draft, Request
 from indict.schema.settings import Plan
 from indict.schema.state import Background
@@ -16,3 +17,4 @@ class Start:
     background: Background
     drafts: list[Draft]
     checks: list[Check] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)

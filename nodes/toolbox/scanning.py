@@ -16,6 +16,7 @@ from indict.tools.project.browsing import visible_text
 from indict.tools.project.diffs import lines_under_review
 from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import text_or_none
+from indict.tools.project.outline import outline
 from indict.tools.project.overview import shipped_source
 from indict.tools.runners import is_test_file
 from indict.tools.scan import ScanError, scan_code
@@ -119,6 +120,20 @@ def _findings(state: State, services: Services, draft: Draft) -> list[Finding]:
     for path in reviewed:
         if path not in changes:
             findings += _scan_file(path, visible_text(tree, path) or "")
+    return findings
+
+
+def findings_before(state: State, services: Services, draft: Draft) -> list[Finding]:
+    """What the base has in the functions that the draft changes and keeps."""
+    editor, findings = editor_of(state, services, draft), []
+    for path in editor.changes():
+        old, new = text_or_none(editor.workspace.original(path)), editor.text(path)
+        if old and new and not is_test_file(path, editor.workspace.base):
+            changed, kept = lines_under_review(path, new, old), {d.name for d in outline(path, new)}
+            gone = {n for d in outline(path, old) if d.name not in kept for n in d.lines}
+            findings += [
+                f for f in _scan_file(path, old) if f["line"] in changed and f["line"] not in gone
+            ]
     return findings
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from indict.nodes.rules.risks import standing_findings
+from indict.nodes.rules.risks import ATTACKED, standing_findings
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.authoring import target_of
 from indict.nodes.trials.protocol import Trials
@@ -21,8 +21,6 @@ from indict.tools.authoring.borrowing import borrowed_attacks
 from indict.tools.authoring.exposure import Exposed, exposed_parameters
 from indict.tools.runners import is_test_file, place_check
 
-# Command, code and SQL injection, and path traversal.
-_WEAKNESSES = {f"CWE-{number}" for number in (77, 78, 94, 95, 89, 22, 23, 36, 73)}
 # Each try is one run in the sandbox.
 _MOST_PARAMETERS = 8
 _MOST_TRIES = 3
@@ -49,7 +47,7 @@ async def attacks_for(
     findings = [
         finding
         for finding in standing_findings(draft)
-        if finding["cwe"] in _WEAKNESSES
+        if finding["cwe"] in ATTACKED
         and takes_attacks(language_of_path(finding.get("path", "")) or language)
     ]
     if not findings:

@@ -16,8 +16,11 @@ from indict.nodes.trials.protocol import Subject
 from indict.nodes.trials.subjects import files_without, project_subject
 from indict.nodes.trials.suite import Suite
 from indict.schema.evidence import Execution, TestResult
+from indict.schema.languages import language_of_path
+from indict.schema.probe import Probe
 from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State, plan_of
+from indict.tools.probes import ProjectTarget, Target
 from indict.tools.project.editing import Editor
 from indict.tools.project.overview import shipped_source
 from indict.tools.project.stubs import stubbed
@@ -89,6 +92,15 @@ class ProjectTrials:
         names, diff = set(result.get("passing", [])), draft["diff"]
         runs = [*self._traced_passes.get(diff, []), self._comparison.as_written.get(diff, set())]
         return sum(names <= passing for passing in runs) if names else 0
+
+    async def probe_target(
+        self, draft: Draft, probe: Probe, swapped: Mapping[str, str] | None = None
+    ) -> Target:
+        files = {path: text.encode() for path, text in (swapped or {}).items()}
+        tree, path = (await self._lay(draft)).judged.changed(files), probe["path"]
+        language = language_of_path(path or "") or self._state["request"]["language"]
+        command, suite = test_command(self._state), self._suite
+        return ProjectTarget(suite.sandbox, language, tree, command, suite.timeout, path)
 
     async def subject(self, draft: Draft) -> Subject:
         judged = (await self._lay(draft)).judged

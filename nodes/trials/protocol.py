@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from indict.schema.evidence import Execution, TestResult
+from indict.schema.probe import Probe
 from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State
+from indict.tools.probes import Target
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,11 @@ class Trials(Protocol):
 
     async def try_out(self, draft: Draft, snippet: str) -> Execution:
         """Run a critic's snippet, or with none the draft itself, for its output."""
+
+    async def probe_target(
+        self, draft: Draft, probe: Probe, swapped: Mapping[str, str] | None = None
+    ) -> Target:
+        """The draft as a probe is driven on it."""
 
     async def subject(self, draft: Draft) -> Subject: ...
 

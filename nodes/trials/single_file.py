@@ -9,8 +9,10 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.trials.outcomes import excusing_variables
 from indict.nodes.trials.protocol import SourceFile, Subject
 from indict.schema.evidence import Execution, TestResult
+from indict.schema.probe import Probe
 from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State, plan_of, program
+from indict.tools.probes import FileTarget, Target
 from indict.tools.project.outline import grammar_of
 from indict.tools.sandbox import Sandbox
 
@@ -56,6 +58,12 @@ class FileTrials:
         if snippet:
             return await sandbox.try_out(self._language, code, snippet, timeout=self._timeout)
         return await sandbox.execute(self._language, code, timeout=self._timeout)
+
+    async def probe_target(
+        self, draft: Draft, probe: Probe, swapped: Mapping[str, str] | None = None
+    ) -> Target:
+        sandbox, code = self._lay(draft, swapped or {})
+        return FileTarget(sandbox, self._language, code, self._timeout)
 
     async def subject(self, draft: Draft) -> Subject:
         first, before = self._state["drafts"][0], self._request["code_before"]

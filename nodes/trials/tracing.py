@@ -1,14 +1,16 @@
 """Running a check on a traced copy of a draft, to see which functions it runs."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from indict.nodes.trials.goals import Located, located
 from indict.nodes.trials.protocol import Subject, Trials
 from indict.schema.evidence import TestResult
+from indict.schema.probe import Probe
 from indict.schema.result import Check, Draft
 from indict.tools.instrument import Visit, read_marks, traced
+from indict.tools.probes import replay
 
 
 class Tracer:
@@ -30,6 +32,14 @@ class Tracer:
             for number, visit in read_marks(marks).items()
             if number < len(self.functions)
         }
+
+    async def is_missed_by(self, probe: Probe, inputs: Sequence[bytes]) -> bool:
+        """Whether the probe is seen to answer on `inputs` without entering any of the functions."""
+        if not (files := await asyncio.to_thread(lambda: self._files)):
+            return False
+        target = await self._trials.probe_target(self._draft, probe, files)
+        replayed = await replay(target, probe["code"], inputs)
+        return any(replayed.answers) and not read_marks(replayed.marks)
 
     @cached_property
     def _files(self) -> dict[str, str]:

@@ -1,10 +1,20 @@
 """One `Form` row for each language. Adding a language is adding a module and a line here."""
 
+import re
+
 from indict.tools.probes.form import Form
-from indict.tools.probes.languages import python
+from indict.tools.probes.languages import c, classes, go, javascript, php, python, rust
 
 FORMS: dict[str, Form] = {
     "python": python.PYTHON,
+    "c": c.C,
+    "cpp": c.CPP,
+    "csharp": classes.CSHARP,
+    "java": classes.JAVA,
+    "javascript": javascript.JAVASCRIPT,
+    "php": php.PHP,
+    "rust": rust.RUST,
+    "go": go.GO,
 }
 
 
@@ -14,3 +24,7 @@ def probe_guide(language: str, in_project: bool) -> str:
     if form is None:
         return ""
     return form.project_guide if in_project else form.guide
+
+
+def defines_probe(language: str, code: str) -> bool:
+    return language in FORMS and bool(re.search(FORMS[language].definition, code, re.MULTILINE))

@@ -146,9 +146,11 @@ class Sandbox:
 
         The box also gets `lent`, if the backend can borrow.
         """
-        async with self._turn() as backend:
-            async with self._shell_of(backend).hold(tree, job, _if_able(backend, lent)) as shell:
-                yield shell
+        async with (
+            self._turn() as backend,
+            self._shell_of(backend).hold(tree, job, _if_able(backend, lent)) as shell,
+        ):
+            yield shell
 
     @asynccontextmanager
     async def hold_tests(
@@ -180,7 +182,7 @@ class Sandbox:
             async with self._open(toolchain, {}) as box:
                 done = await box.run(Command(toolchain.probe, BUILD_SECONDS))
             output = f"{done.stdout}\n{done.stderr}"
-            version = re.search(r"\d+\.\d+", output)
+            version = re.search(r"\d+\.\d+(\.\d+)?", output)
             if done.exit_code != 0 or not version:
                 cause = " ".join(first_errors(output, 200).split())
                 raise SandboxUnavailable(

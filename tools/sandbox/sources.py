@@ -1,11 +1,15 @@
 """What can be learnt from code, and done with it, without running it."""
 
+import re
 from collections.abc import Sequence
 
 from indict.schema.errors import InputError
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import TOOLCHAINS
 from indict.tools.sandbox.languages.frameworks import needed_framework
+
+# No grammar can parse every use of a macro.
+_MACRO = re.compile(r"#\s*(define|if)|\b(va_arg|offsetof|_\w+|[A-Z][A-Z_\d]+)\s*\(|\bPRI\w+")
 
 
 def validate_tests(language: str, tests: str) -> None:
@@ -40,3 +44,11 @@ def merge_checks(language: str, checks: Sequence[tuple[str, str]]) -> str:
     return TOOLCHAINS[language].merge(
         [(name, code.strip("\n") + "\n") for name, (_, code) in zip(names, checks, strict=True)]
     )
+
+
+def syntax_error(grammar: str, code: str) -> str | None:
+    """Where `code` stops parsing, such as "line 3: invalid syntax". Nothing is built or run."""
+    if grammar == "python":
+        return TOOLCHAINS[grammar].outline(code).error
+    has_macros = grammar in ("c", "cpp") and _MACRO.search(code)
+    return syntax.syntax_error(syntax.parse(grammar, code), exact=not has_macros)

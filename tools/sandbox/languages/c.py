@@ -249,6 +249,7 @@ def _row(dialect: _Dialect, title: str, install: str) -> Toolchain:
         title=title + " (GCC {version}, on Linux)",
         check_guide=(
             "Write a program with its own main that uses assert.\n"
+            "If the solution has a main, it is renamed solution_main.\n"
             "It runs under AddressSanitizer and UBSan, so a memory error or overflow fails it.\n"
             f'#include <assert.h>\n#include "solution{dialect.suffix}"\n'
             "int main(void) { assert(add(2, 3) == 5); return 0; }"

@@ -214,6 +214,7 @@ GO = Toolchain(
     title="Go {version} (the standard library alone)",
     check_guide=(
         "Write `func TestX(t *testing.T)` functions in the solution's package.\n"
+        "If the solution has a main, call it as main().\n"
         "Import only what you use. If a panic is the harm, recover() and call t.Fatal.\n"
         'package main\nimport "testing"\n'
         'func TestAdds(t *testing.T) { if got := Add(2, 3); got != 5 { t.Fatalf("got %d", got) } }'

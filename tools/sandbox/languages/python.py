@@ -28,7 +28,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # Our own environment holds a hundred packages that nobody chose, so of it only these are named.
 _PROBE = """
 import importlib.metadata as metadata, sys
-print("%d.%d" % sys.version_info[:2])
+print("%d.%d.%d" % sys.version_info[:3])
 names = set()
 for package in metadata.distributions():
     paths = (line.split(",")[0] for line in (package.read_text("RECORD") or "").splitlines())

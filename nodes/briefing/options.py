@@ -1,0 +1,88 @@
+"""What a critic may do in its next reply."""
+
+from indict.models.endpoint import Endpoint
+from indict.nodes.rules.allegations import findings_on_trial
+from indict.nodes.rules.assessment import has_code
+from indict.nodes.rules.checks import has_run
+from indict.nodes.rules.reading import current
+from indict.nodes.rules.requests import Request
+from indict.nodes.runtime.services import Services
+from indict.nodes.toolbox.authoring import takes_attacks, takes_calls
+from indict.nodes.toolbox.lookups import queries_left
+from indict.nodes.toolbox.registry import offered_tools
+from indict.schema.critique import Forms, Options
+from indict.schema.result import Critic, Verdict
+from indict.schema.state import (
+    State,
+    is_building,
+    is_reviewing,
+    plan_of,
+    writes_checks,
+)
+from indict.tools.probes import probe_guide
+
+
+def forms_for(state: State, endpoint: Endpoint) -> Forms:
+    """An embedded model seldom writes a test file that runs, so it gives calls wherever it can."""
+    if not writes_checks(state) or endpoint.too_small:
+        return Forms()
+    language, in_project = state["request"]["language"], state["background"]["project"] is not None
+    is_embedded, calls = endpoint.kind == "embedded", takes_calls(language, in_project)
+    may_probe = plan_of(state).fuzz_seconds and not (is_embedded or is_reviewing(state))
+    return Forms(
+        files=in_project or not (is_embedded and calls),
+        calls=calls,
+        attacks=calls and takes_attacks(language),
+        probe_guide=probe_guide(language, in_project) if may_probe else "",
+    )
+
+
+def options_for(
+    state: State, services: Services, role: Critic, endpoint: Endpoint, asked: list[Request]
+) -> Options:
+    """What the critic may do in this reply.
+
+    A model that is too small would refuse, ask and write checks at random, so it may not.
+    """
+    plan, progress, assessment = plan_of(state), state["progress"], current(state)
+    is_safety, too_small, forms = (
+        role == "safety_critic",
+        endpoint.too_small,
+        forms_for(state, endpoint),
+    )
+    tools, project = tuple(offered_tools(state, services)), state["background"]["project"]
+    may_query = bool(queries_left(state, services)) and (plan.always_query or not too_small)
+    may_check = writes_checks(state) and has_code(assessment.draft) and not too_small
+    own = {
+        check["id"]
+        for check in state["checks"]
+        if check["origin"] == role and check["standing"] in ("untried", "real")
+    }
+    # Without a functional check nothing can be verified, but not every draft has a risk to check.
+    is_due = not has_run(assessment.draft) if is_safety else not state["request"]["tests"]
+    if project:
+        # A project's old tests guard what it did, but cannot show that something new works.
+        is_tested = project["required"] or (project["command"] and not is_building(state))
+        is_due = progress["phase"] == "preemptive" if is_safety else not is_tested
+    refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
+    return Options(
+        verdicts=("approve", "revise", *refusal),
+        tools=tools if may_query else (),
+        must_query=may_query and bool(tools) and plan.always_query and not progress["times_asked"],
+        may_check=may_check,
+        must_check=may_check and is_due and not own and not is_reviewing(state),
+        may_withdraw=any(
+            check["id"] in own or (is_safety and check["origin"] == "attack")
+            for check in assessment.failing_checks
+        )
+        or any(request.check or request.probe for request in asked),
+        may_dismiss=is_safety
+        and any("dismissed" not in finding for finding in findings_on_trial(assessment.draft)),
+        places_checks=project is not None,
+        reports_flaws=is_reviewing(state),
+        forms=forms,
+        may_attack=is_safety and forms.attacks,
+        may_dispute=not is_safety
+        and plan.critics_talk
+        and assessment.verdict("safety_critic") == "revise",
+    )
