@@ -36,6 +36,8 @@ def result_of(flow: Flow, call: Event, rules: Rulebook) -> Value:
             result = first
         case "concat":
             result = concatenate(values)
+        case "list":
+            result = concatenate(call.arguments, GAP)._replace(name="list")
         case "path":
             result = concatenate(values, "/")
         case "join":

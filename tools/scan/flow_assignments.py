@@ -51,7 +51,10 @@ def _bind(analysis: Analysis, target: Node, value: Value, assignment: Node) -> N
                 member = Node("member", part.label, [assignment.parts[1]])
                 _bind(analysis, part.parts[0], member_of(analysis, value, member), assignment)
             else:
-                is_listed = assignment.parts[1].kind == "list" and assignment.label != "in"
+                is_listed = assignment.parts[1].kind == "list" or (
+                    assignment.parts[1].kind == "call" and len(value.fields) == len(target.parts)
+                )
+                is_listed = is_listed and assignment.label != "in"
                 item = value.part(str(position)) if is_listed else value
                 _bind(analysis, part, item, assignment)
         return

@@ -23,6 +23,7 @@ from indict.tools.scan.values import (
 )
 
 _CLASS_METHOD = re.compile(r"(?:^|\.)[A-Z]\w*[a-z]\w*\.\w+$")
+_LISTS = ("list", "List", "ArrayList", "LinkedList")
 _ACCESSOR = re.compile(r"(get|set)_?([A-Z]\w*|(?<=_)\w+)")
 
 
@@ -247,7 +248,8 @@ def _apply(analysis: Analysis, call: Event, flow: Flow) -> Value:
         return result
     for place, old in zip(_places(call.node, flow.into), call.select([flow.into]), strict=False):
         if flow.append:
-            result = concatenate([old, result], GAP if old.name == "list" and old.text else "")
+            is_list = old.name in _LISTS and old.text
+            result = concatenate([old, result], GAP if is_list else "")
         result = result._replace(name=old.name, size=old.size)
         analysis.write(place, result)
     return result

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ast_grep_py import SgNode
+
 from indict.schema.evidence import Severity
 from indict.tools.scan.analysis import Analysis
 from indict.tools.scan.buffers import is_at_risk
 from indict.tools.scan.events import Event
-from indict.tools.scan.rules import Grade, Sink, Weakness, snake_case, weaknesses
+from indict.tools.scan.rules import Excuse, Grade, Sink, Weakness, snake_case, weaknesses
 from indict.tools.scan.summaries import base_of, through
 from indict.tools.scan.tree import Node
 from indict.tools.scan.values import ANY_TEXT, DERIVED, FOLLOWED_INDIRECTLY, Origin, Taint, Value
@@ -46,13 +48,18 @@ class Matcher:
             for rule, sink in self._analysis.rules.sinks[event.kind].find(event.names):
                 weakness = weaknesses()[rule]
                 verdicts = list(self._verdicts(event, sink, weakness))
-                if verdicts and event.node.syntax and self._surroundings_match(event, sink):
-                    span, most = event.node.syntax.range(), self._at_most(event, weakness)
-                    lines = span.start.line + 1, span.end.line + 1
-                    for severity, taint in verdicts:
-                        hit = Hit(rule, _milder(severity, most), *lines, taint.origin)
-                        hit = hit._replace(is_indirect=taint.is_indirect)
-                        yield sink.last_resort, taint.root.partition(DERIVED)[0], hit
+                syntax = event.node.syntax
+                if not (verdicts and syntax and self._surroundings_match(event, sink)):
+                    continue
+                lines = syntax.range().start.line + 1, syntax.range().end.line + 1
+                excuses = [e for e in weakness.excuses if self._is_excused(event, syntax, e)]
+                for severity, taint in verdicts:
+                    left = [
+                        e.severity for e in excuses if not e.origins or taint.origin in e.origins
+                    ]
+                    hit = Hit(rule, _mildest(severity, *left), *lines, taint.origin)
+                    hit = hit._replace(is_indirect=taint.is_indirect)
+                    yield sink.last_resort, taint.root.partition(DERIVED)[0], hit
 
     def _verdicts(
         self, event: Event, sink: Sink, weakness: Weakness
@@ -72,7 +79,7 @@ class Matcher:
                     yield sink.severity or grade.severity, taint
                 elif grade and taint.origin in FOLLOWED_INDIRECTLY:
                     doubted: Severity = "medium" if weakness.severity == "high" else "low"
-                    yield _milder(sink.severity or grade.severity, doubted), taint
+                    yield _mildest(sink.severity or grade.severity, doubted), taint
 
     def _with_callers(self, subject: Value, hazard: str) -> Iterator[Taint]:
         """The taints. A parameter is judged by what this file's own calls pass to it."""
@@ -82,17 +89,14 @@ class Matcher:
                 yield taint
             yield from (through(taint, other) for other in passed if other.origin != "unknown")
 
-    def _at_most(self, event: Event, weakness: Weakness) -> Severity:
-        """The severity that is left if the code shows that it means to do this."""
-        source, syntax = self._analysis.source, event.node.syntax
-        for excuse in weakness.excuses:
-            assert syntax is not None
-            if excuse.condition and any(map(excuse.condition.search, source.conditions(syntax))):
-                return excuse.severity
+    def _is_excused(self, event: Event, syntax: SgNode, excuse: Excuse) -> bool:
+        source = self._analysis.source
+        if excuse.condition:
+            return any(map(excuse.condition.search, source.conditions(syntax)))
+        if excuse.purpose:
             purpose = snake_case(f"{event.purpose} {source.lead_in(syntax)}")
-            if excuse.purpose and excuse.purpose.search(purpose):
-                return excuse.severity
-        return "high"
+            return bool(excuse.purpose.search(purpose))
+        return excuse.file is not None and self._holds(None, excuse.file)
 
     def _surroundings_match(self, event: Event, sink: Sink) -> bool:
         if sink.purpose and not sink.purpose.search(snake_case(event.purpose)):
@@ -132,8 +136,8 @@ def _applies(grade: Grade, taint: Taint, hazard: str) -> bool:
     )
 
 
-def _milder(one: Severity, other: Severity) -> Severity:
-    return max(one, other, key=GRAVITY.__getitem__)
+def _mildest(*severities: Severity) -> Severity:
+    return max(severities, key=GRAVITY.__getitem__)
 
 
 def _subject_matches(event: Event, sink: Sink, subject: Value) -> bool:

@@ -1,6 +1,7 @@
 """Scanning one file on disk. A job and its outcome are plain JSON, so any process can do it."""
 
 import os
+import posixpath
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -16,12 +17,15 @@ MAX_FILE_BYTES = 2_000_000
 SCANNER_FAILED = "the scanner failed"
 
 _MINIFIED_NAME = re.compile(r"[.-]min\.[mc]?js$", re.I)
+_ASSERTS = re.compile(r"\b([Aa]ssert|expect\(|testing\.[TB]|should\b)")
 _LONG_LINE = 500
 _CHARACTERS_A_STATEMENT = 100
 
 
 class Job(NamedTuple):
     path: str
+    # Its path from the folder that was named, which shows whether it is a test.
+    place: str
     skips_minified: bool
     # The file's text at the base of a change. What was found there already is left out.
     old_text: str = ""
@@ -57,7 +61,24 @@ def scan_file(job: Job) -> Outcome:
         return Outcome([], [], f"{SCANNER_FAILED}: {error.cause}")
     if findings and job.old_text:
         findings = new_findings(findings, text, job.old_text, language)
+    if any(finding["severity"] == "high" for finding in findings) and _is_test(job.place, text):
+        findings = [_in_a_test(finding) for finding in findings]
     return Outcome(findings, unread)
+
+
+def _is_test(place: str, text: str) -> bool:
+    # This brings in the sandbox's modules, which most scans need not wait for.
+    from indict.tools.runners import is_test_file
+
+    is_among_tests = is_test_file(posixpath.join(posixpath.dirname(place), "any"))
+    return is_among_tests or (is_test_file(place) and bool(_ASSERTS.search(text)))
+
+
+def _in_a_test(finding: Finding) -> Finding:
+    """Tests turn checks off and hold keys on purpose, so no finding in one is high."""
+    if finding["severity"] != "high":
+        return finding
+    return {**finding, "severity": "medium", "message": f"{finding['message']} (in a test)"}
 
 
 def _is_minified(path: Path, text: str) -> bool:

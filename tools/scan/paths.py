@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from indict.schema.evidence import Severity
 from indict.tools.scan.one_file import Job, Outcome
 from indict.tools.scan.since import Since
-from indict.tools.scan.walk import Entry, entries
+from indict.tools.scan.walk import Entry, entries, place_of
 from indict.tools.scan.workers import scan_files
 
 PARTLY_CHECKED = "partly checked"
@@ -62,10 +62,12 @@ def scan_paths(
         found = [
             e._replace(reason=e.reason or since.why_skipped(e)) for e in found if since.concerns(e)
         ]
+    folders = [path for path in named if path.is_dir()]
 
     def job(entry: Entry) -> Job:
         skips_minified = not entry.is_named if vendored is None else not vendored
-        return Job(str(entry.path), skips_minified, since.old_text(entry) if since else "")
+        old_text = since.old_text(entry) if since else ""
+        return Job(str(entry.path), place_of(entry.path, folders), skips_minified, old_text)
 
     outcomes = iter(scan_files([job(entry) for entry in found if not entry.reason], jobs))
     report = ScanReport(findings=[], scanned=[], skipped=[])

@@ -61,12 +61,16 @@ class Grade(_Data):
 
 
 class Excuse(_Data):
-    """A sign that the code means to do this, and the severity that is then left."""
+    """One sign that the code means to do this, and the severity that is then left."""
 
     # A regex on the conditions under which the code runs.
     condition: Regex | None = None
     # A regex on the names of the function and the variable, and on the code's first line.
     purpose: Regex | None = None
+    # A regex on the file's source.
+    file: Regex | None = None
+    # If given, only a value of these origins is excused.
+    origins: Annotated[tuple[Origin, ...], BeforeValidator(_words)] = Field((), alias="from")
     severity: Severity
 
 
@@ -136,8 +140,8 @@ class Flow(Named):
     """How a call makes its result from its operands."""
 
     does: Literal[
-        "copy", "alias", "constant", "concat", "path", "join", "printf", "braces", "replace",
-        "lookup", "store", "map", "allocate", "free", "exit", "assert",
+        "copy", "alias", "constant", "concat", "list", "path", "join", "printf", "braces",
+        "replace", "lookup", "store", "map", "allocate", "free", "exit", "assert",
     ]  # fmt: skip
     # The first operand; a method's receiver comes first unless a position is given.
     start: int | None = None
@@ -148,7 +152,7 @@ class Flow(Named):
 
     @property
     def keeps_name(self) -> bool:
-        return self.does == "alias" or self.into == "receiver"
+        return self.does in ("alias", "list") or self.into == "receiver"
 
 
 class Sanitizer(Named):

@@ -46,6 +46,8 @@ class Scope:
 
     def settle(self, value: Value) -> Value:
         """`value` with what is established here written into it, to be carried elsewhere."""
+        if any(member.taints for member in value.fields.values()):
+            value = value._replace(fields={k: self.settle(v) for k, v in value.fields.items()})
         taints = tuple(map(self._settle, value.taints))
         return value if taints == value.taints else value._replace(taints=taints)
 

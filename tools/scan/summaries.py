@@ -59,16 +59,21 @@ class Summary:
 
     def result(self, arguments: Sequence[Value], site: str) -> Value:
         given = dict(zip(self.roots, arguments, strict=False))
-        returned, taints = self.returned[0], list[Taint]()
-        for taint in returned.taints:
-            if (base := base_of(taint.root)) in self.roots:
-                taints += [through(taint, t) for t in given.get(base, Value()).taints]
-            else:
-                # Each call reads anew, so a check on one result says nothing of the next.
-                taints.append(taint._replace(root=f"{site}:{taint.root}"[:200]))
-        text = returned.text if taints or HOLE in returned.text or not arguments else HOLE
-        proof = Proof(either=self.checks(arguments))
-        return Value(text, returned.name, gravest(taints), proof=proof)
+
+        def for_caller(returned: Value) -> Value:
+            taints: list[Taint] = []
+            for taint in returned.taints:
+                if (base := base_of(taint.root)) in self.roots:
+                    taints += [through(taint, t) for t in given.get(base, Value()).taints]
+                else:
+                    # Each call reads anew, so a check on one result says nothing of the next.
+                    taints.append(taint._replace(root=f"{site}:{taint.root}"[:200]))
+            text = returned.text if taints or HOLE in returned.text or not arguments else HOLE
+            return Value(text, returned.name, gravest(taints))
+
+        whole = self.returned[0]
+        fields = {key: for_caller(value) for key, value in whole.fields.items()}
+        return for_caller(whole)._replace(fields=fields, proof=Proof(either=self.checks(arguments)))
 
 
 class FunctionTable:

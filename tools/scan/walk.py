@@ -1,7 +1,7 @@
 """Finding the files beneath the paths that a user names, and what to leave out."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,17 +36,22 @@ def entries(paths: list[Path], vendored: bool | None) -> Iterator[Entry]:
     # Named files go first, so that a folder which ignores one of them does not skip it.
     for path in paths:
         if not path.is_dir():
-            is_left_out = vendored is False and not _VENDORED.isdisjoint(_own_folders(path))
+            is_left_out = vendored is False and not _VENDORED.isdisjoint(place_of(path).split("/"))
             yield Entry(path, VENDORED if is_left_out else "", is_named=True)
     for path in paths:
         if path.is_dir():
             yield from _walk(path, _inherited_ignores(path.resolve()), bool(vendored))
 
 
-def _own_folders(path: Path) -> tuple[str, ...]:
-    """The folders from the working directory down to a file. Those above it say nothing."""
+def place_of(path: Path, folders: Sequence[Path] = ()) -> str:
+    """A file's path from the working directory, or else from the one of `folders` that holds it.
+
+    The names of the folders above those say nothing about the file.
+    """
     whole = Path(os.path.abspath(path))
-    return whole.relative_to(Path.cwd()).parts[:-1] if whole.is_relative_to(Path.cwd()) else ()
+    roots = (Path(os.path.abspath(folder)) for folder in (Path(), *folders))
+    root = next((root for root in roots if whole.is_relative_to(root)), whole.parent)
+    return whole.relative_to(root).as_posix()
 
 
 def _walk(folder: Path, ignores: _Ignores, with_vendored: bool) -> Iterator[Entry]:

@@ -27,7 +27,8 @@ sanitizers:
   - {like: '^(len|length|size|count|strn?len|wcslen|scheme|protocol|(last_)?index_of|hexdigest)$', clears: text}
   - {name: '.{length,Length,Count,scheme,Scheme,protocol}', clears: text}
   - {like: '^(?!.*unescape).*((html|xml|xss).*(escape|encode|sanitiz|clean)|(escape|encode|sanitiz|clean).*(html|xml|xss))', clears: html xpath}
-  - {like: '(^|_)(sanitiz|sanitis|escap|clean|neutrali[sz]|scrub|purif|quote|esc$|safe_|secure_|validated?_|slugify|mask|redact)', clears: text}
+  - {like: '(^|_)(sanitiz|sanitis|escap|clean|neutrali[sz]|scrub|purif|quote|esc($|_)|kses|safe_|secure_|validated?_|slugify|mask|redact)', clears: text}
+  - {like: 'json_?encode$', clears: html line}
   - {like: '(^|_)(hash|encrypt)|(^|_)(url|uri|percent|hex|base64)_?encode|^encode_(for|url|uri)', clears: text}
 
 guards:

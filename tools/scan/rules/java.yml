@@ -24,7 +24,8 @@ flows:
   - {name: '.{normalize,toRealPath,getCanonicalPath,getCanonicalFile}', does: copy, clears: resolved}
   - {name: 'String StringBuilder StringBuffer String.valueOf URLDecoder.decode URI.create Pattern.compile {getDecoder,getUrlDecoder}.decode .decodeBase64 Objects.requireNonNull Optional.{of,ofNullable} Collections.list Math.{abs,floor,round} {Long,Integer}.toHexString IOUtils.toString', does: copy, start: 0}
   - {name: '.{getBytes,toCharArray,toByteArray,toPath,toFile,toAbsolutePath,substring,toArray}', does: copy}
-  - {name: 'Arrays.asList {List,Set}.of .matcher', does: concat, start: 0}
+  - {name: 'Arrays.asList {List,Set}.of ArrayList LinkedList', does: list}
+  - {name: .matcher, does: concat, start: 0}
   - {name: .concat, does: concat}
   - {name: '.{append,add,addAll,addFirst,addLast,push,offer}', does: concat, start: 0, into: receiver, append: true}
   - {name: '.{put,putIfAbsent,setProperty,setAttribute}', does: store}
@@ -60,7 +61,7 @@ rules:
   command-injection:
     fix: Give ProcessBuilder a fixed program and separate arguments, not sh -c.
     sinks:
-      - {name: '{getRuntime,Runtime}.exec', unless_text: '¦'}
+      - {name: '{getRuntime,Runtime}.exec', unless_text: '¦', made_by: '^(?!.*toArray$)'}
       - name: 'ProcessBuilder ProcessBuilder.command {getRuntime,Runtime}.exec'
         arg: all
         taint:
@@ -103,6 +104,12 @@ rules:
     sinks: [{name: '.{print,println,printf,format,write,append}', receiver: 'getWriter|getOutputStream|JspWriter', arg: any, file: 'Servlet|response', unless_function: 'text/plain|application/json'}]
     flags: ['void f() { PrintWriter o = response.getWriter(); o.println("<b>" + request.getParameter("n")); }']
     passes: ['void f() { response.getWriter().println("<b>" + Encode.forHtml(request.getParameter("n"))); }']
+  untrusted-session:
+    sinks:
+      - {name: &session '{HttpSession,getSession}.{setAttribute,putValue}', taint: [{from: request, severity: medium}]}
+      - {name: *session, arg: 1}
+    flags: ['void f() { request.getSession().setAttribute("role", request.getParameter("role")); }']
+    passes: ['void f() { request.getSession().setAttribute("user", users.find(request.getParameter("id"))); }']
   header-injection:
     sinks: [{name: '.{setHeader,addHeader} Cookie', arg: 1, taint: [{from: request, severity: medium}]}]
     flags: ['void f() { response.setHeader("X-N", request.getParameter("n")); }']

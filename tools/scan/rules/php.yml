@@ -33,6 +33,8 @@ sanitizers:
 guards:
   - {name: 'preg_match ctype_{alnum,alpha,digit,xdigit}', proves: text}
   - {name: filter_var, text: 'VALIDATE_(INT|FLOAT|IP)', proves: text}
+  # The server issued this token for this very value.
+  - {name: 'check_admin_referer check_ajax_referer', proves: text, when: returns}
   - {name: 'in_array array_key_exists', needle: 0}
   - {name: 'strpos str_starts_with strncmp', proves: path, needs: resolved}
   - {name: 'strpos str_contains strstr strpbrk', needle: 1}

@@ -97,7 +97,7 @@ rules:
     flags: ["def f(text):\n  return eval(text)"]
     passes: ["def f(text):\n  return ast.literal_eval(text)", "def f(model):\n  model.eval()"]
   unsafe-reflection:
-    sinks: [{name: '__import__ importlib.import_module'}, {name: getattr, arg: 1}]
+    sinks: [{name: '__import__ importlib.import_module'}, {name: getattr, arg: 1, severity: medium}]
     flags: ["importlib.import_module(request.args['m'])"]
     passes: ["importlib.import_module(PLUGINS[request.args['m']])"]
   template-injection:

@@ -78,6 +78,9 @@ weaknesses:
     fix: Parse the data, or choose the action from a fixed table.
     hazard: code
     nosec: B102 B307
+    excuses:
+      # An interpreter's prompt exists to run what its user types.
+      - {from: input, file: '(?-i:class \w*(Interactive|Repl\b|REPL))|code\.interact|[''"]>>> ?[''"]', severity: medium}
     taint:
       - {from: request input, severity: high}
       - {from: parameter unknown, severity: medium}
@@ -155,6 +158,13 @@ weaknesses:
       - {from: request, after: '%{html}', severity: high}
       - {from: request, severity: medium}
       - {from: parameter input, after: '%{html}', severity: medium}
+  untrusted-session:
+    cwe: 501
+    severity: low
+    problem: '{value} is kept in the session, where other code takes it for the server''s own.'
+    fix: Validate it first, and keep the names of attributes constant.
+    hazard: session
+    taint: [{from: request, severity: low}]
   prototype-pollution:
     cwe: 1321
     severity: medium
@@ -265,6 +275,9 @@ weaknesses:
     problem: DES, RC2, RC4, Blowfish and the ECB mode do not keep data secret.
     fix: Use AES-GCM or ChaCha20-Poly1305.
     nosec: B304 B305
+    excuses:
+      # These protocols and formats prescribe their cipher.
+      - {file: 'ntlm|ms_?chap|\bvnc|krb5|kerberos|pkcs_?12', severity: medium}
   weak-padding:
     cwe: 780
     severity: medium
@@ -297,6 +310,8 @@ weaknesses:
     excuses:
       - condition: 'insecure|verif|unsafe|untrusted|self.?signed|trust.?all|strict|validat|(skip|ignore|allow|accept|disable|check)\w{0,12}(ssl|tls|cert|host|invalid)|(ssl|tls|cert)\w{0,12}(check|ignore|skip)'
         severity: medium
+      # The library's check is off because the file makes its own.
+      - {file: 'SSL_get_verify_result|Verify(PeerCertificate|Connection)\s*[:=]|assert_fingerprint|match_hostname', severity: medium}
   weak-protocol:
     cwe: 319
     severity: medium
