@@ -10,12 +10,13 @@ writes no line for a broken property, and fails by it instead.
 import math
 import re
 import time
+import zlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from indict.schema.evidence import TestResult
-from indict.schema.text import shorten
+from indict.tools.probes.text import shown
 from indict.tools.sandbox.backend import Box, Command, SandboxUnavailable
 from indict.tools.sandbox.observations import relative
 from indict.tools.sandbox.runner import MARKS_LIMIT, MARKS_VARIABLE
@@ -33,6 +34,8 @@ ANSWER_LIMIT = 200
 _KINDS: dict[str, Kind] = {"=": "returns", "!": "raises", "?": "slips", "F": "fails"}
 _LINE = re.compile(rb"([=!?F])((?:[0-9a-fA-F]{2})*)")
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}|\b0xc0[0-9a-f]{8}\b|(?<=\w@)[0-9a-f]{6,8}$")
+# The harness's own lines in a trace.
+_OURS = re.compile(r"^.*(indict_?(drive|attempt)|IndictHarnessTest\.).*\n", re.M | re.I)
 _TICK = 0.25
 # Linux allows 128 KiB in one argument, and 2 MiB in all.
 _PIECE_BYTES, _COMMAND_BYTES = 100_000, 800_000
@@ -188,7 +191,7 @@ class Driver:
                 text = bytes.fromhex(found[2].decode()).decode(errors="backslashreplace")
                 if "/" in text:
                     text = relative(text, self.box.folder)
-                text = shorten(_ADDRESS.sub("...", text), ANSWER_LIMIT)
+                text = _short(_ADDRESS.sub("...", text))
                 known[line] = Answer(_KINDS[found[1].decode()], text)
         return [known[line] for line in lines if line in known]
 
@@ -197,9 +200,17 @@ def hex_lines(inputs: Sequence[bytes]) -> bytes:
     return "".join(f"{data.hex()}\n" for data in inputs).encode()
 
 
+def _short(text: str) -> str:
+    """`text` in one printable line. Two long texts that differ anywhere still differ."""
+    if len(text) > ANSWER_LIMIT:
+        rest = f"{len(text):,} characters, checksum {zlib.crc32(text.encode()):08x}"
+        text = f"{text[: ANSWER_LIMIT - 50]}... ({rest})"
+    return text if text.isprintable() else shown(text.encode())
+
+
 def _ending(test: TestResult | None) -> Answer:
     """The answer to the input during which the harness's test ended."""
     if test is None:
         return Answer("ends", "It ended the process.")
     kinds: dict[str | None, Kind] = {"assertion": "fails", "crash": "crashes", "cap": "crashes"}
-    return Answer(kinds.get(test.get("cause"), "ends"), test["detail"])
+    return Answer(kinds.get(test.get("cause"), "ends"), _OURS.sub("", test["detail"]))
