@@ -2,9 +2,9 @@
 
 import ast
 import copy
-from importlib import resources
 
 from indict.schema.python_source import parse_python
+from indict.tools.authoring.templating import template
 
 _DIVIDER = "# What follows supplies the payloads and watches where they arrive."
 _LOOP = """
@@ -15,12 +15,7 @@ for untrusted in attack:
 """
 
 
-def template(name: str) -> str:
-    folder = resources.files("indict.tools.authoring") / "templates"
-    return (folder / f"{name}.tmpl").read_text(encoding="utf-8")
-
-
-class Swap(ast.NodeTransformer):
+class _Swap(ast.NodeTransformer):
     """Replaces nodes, by their identity or, for names, by their text."""
 
     def __init__(self, swaps: dict[ast.AST | str, ast.AST]) -> None:
@@ -34,9 +29,9 @@ class Swap(ast.NodeTransformer):
 def attack_statements(call: ast.expr, argument: ast.expr) -> list[ast.stmt]:
     """Statements that make `call`, and then repeat it with payloads in place of `argument`."""
     call, argument = copy.deepcopy((call, argument))
-    call_with_payload = Swap({argument: ast.Name("untrusted", ast.Load())}).visit(call)
+    call_with_payload = _Swap({argument: ast.Name("untrusted", ast.Load())}).visit(call)
     loop = parse_python(_LOOP)
-    Swap({"ORDINARY": argument, "CALL": call_with_payload}).visit(loop)
+    _Swap({"ORDINARY": argument, "CALL": call_with_payload}).visit(loop)
     return loop.body
 
 

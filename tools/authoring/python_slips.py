@@ -17,13 +17,9 @@ from indict.tools.authoring.python_names import (
     module_of,
     parsed,
 )
-from indict.tools.authoring.target import Target
+from indict.tools.authoring.target import PLACEHOLDER, Target
 from indict.tools.sandbox import syntax
 
-_PLACEHOLDER = re.compile(
-    r"(?i)(your|my|the|some)_?\w*|\w*(module|script|solution|file|code)(_?name|_under_test)?"
-    r"|main|app|program|draft|example"
-)
 _STRING_OR_BREAK = re.compile(r'"(?:\\.|[^"\\\n])*"' r"|'(?:\\.|[^'\\\n])*'|\\[nt]")
 _PATCHED = re.compile(r"""((?:patch|setattr)\(\s*['"])([\w.]+)""")
 
@@ -88,7 +84,7 @@ def _real_module(
     home = common_home(target, names, module.rpartition(".")[2])
     # An installed library may have a function of the same name, which the check compares with.
     is_made_up = is_relative or top not in target.packages
-    if home is None and _PLACEHOLDER.fullmatch(top) and target.main:
+    if home is None and PLACEHOLDER.fullmatch(top) and target.main:
         defined = definitions(target.text(target.main))
         home = target.main if not names or names & defined.keys() else None
     return module_of(target, home) if home and is_made_up else None

@@ -1,5 +1,6 @@
 """The code that a check is written for."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,6 +8,12 @@ from indict.schema.project import TestCommand
 from indict.tools.project.tree import Tree
 from indict.tools.runners import is_test_file
 from indict.tools.runners.reading import text_of
+
+# What a model calls the code under test when it does not know its name.
+PLACEHOLDER = re.compile(
+    r"(?i)(your|my|the|some)_?\w*|\w*(module|script|solution|file|code)(_?name|_under_test)?"
+    r"|main|app|program|draft|example"
+)
 
 
 class BadCall(Exception):

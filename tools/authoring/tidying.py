@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 
 from indict.schema.calls import Call
 from indict.tools.authoring.target import BadCall
@@ -22,6 +23,13 @@ _PRINTS = re.compile(
 _ASSERTS = re.compile(r"assert(?:!|\.ok)?(?=[ (])(.*)", re.DOTALL)
 _ASSERTS_EQUAL = re.compile(r"(?:self\.)?assert(?:_eq!|\.?\w*Equals?)\((.*)\)", re.DOTALL)
 _ASSIGNS = re.compile(r"(?:[\w<>\[\]]+ +)?\$?\w+ *:?=(?![=>]) *(.*)")
+_EXPRESSION = re.compile(
+    r"-?(\d+(\.\d+)?(e-?\d+)?|0x\w+)[a-zA-Z]?|[-\d.()]+( [-+*/<>]+ [-\d.()]+)+"
+    # A literal, a call or a constructor; Go's several results; a constant from a library.
+    r'|(""|[\[{(`]|new |[\w.:!<>&]+[({\[]).*|.*, (nil|true|false)'
+    r"|\w+(::\w+)+|[A-Z]\w*\.[A-Z]\w*|\w+_(MAX|MIN)",
+    re.DOTALL,
+)
 
 
 def tidied(call: Call, language: str) -> Call:
@@ -62,6 +70,16 @@ def outside_strings(code: str) -> str:
 def with_words(code: str, words: dict[str, str]) -> str:
     """`code` with some words replaced, but not inside its strings."""
     return re.sub(rf"{_STRING}|(?<![\w.$])\w+", lambda m: words.get(m[0], m[0]), code)
+
+
+def is_bare_text(value: str, code: str, constants: Iterable[str]) -> bool:
+    """Whether an expected value is a string without its quotes, and no expression."""
+    if not value or value in constants or _EXPRESSION.fullmatch(outside_strings(value)):
+        return False
+    name = re.escape(value)
+    declares = rf"(const|define) +{name}\b|(?<![\w$]){name} *:?=[^=]|enum\b[^}}]*\b{name}\b"
+    is_constant = not value.islower() or value.startswith("$")
+    return not (is_constant and re.search(declares, outside_strings(code)))
 
 
 def _unfenced(text: str) -> str:

@@ -2,15 +2,18 @@
 
 from indict.schema.calls import Call
 from indict.schema.critique import NewCheck
+from indict.tools.authoring.dialects import DIALECTS, program_test
+from indict.tools.authoring.javascript import javascript_test, with_real_modules
 from indict.tools.authoring.python_calls import python_test
 from indict.tools.authoring.python_slips import mended_python
 from indict.tools.authoring.target import BadCall, Target
 from indict.tools.authoring.tidying import tidied
+from indict.tools.runners import place_check
 
 
 def takes_calls(language: str, in_project: bool) -> bool:
     """Whether a check can be given as a call with `returns` or `raises`."""
-    return language == "python"
+    return language in ("python", "javascript") or (language in DIALECTS and not in_project)
 
 
 def takes_attacks(language: str) -> bool:
@@ -22,11 +25,20 @@ def write_check(call: Call, target: Target) -> NewCheck:
     """The test file for a call. Raises BadCall if there can be none."""
     if not takes_calls(target.language, target.main is None):
         raise BadCall("A check cannot be given as a call here. Give its `code`.")
-    return NewCheck(call.name, python_test(tidied(call, target.language), target))
+    call = tidied(call, target.language)
+    if target.language == "javascript":
+        return javascript_test(call, target)
+    write = python_test if target.language == "python" else program_test
+    return NewCheck(call.name, write(call, target))
 
 
 def mend_check(check: NewCheck, target: Target) -> NewCheck:
     """The check without its slips. A sound one comes back as it is."""
     if target.language == "python":
         return check._replace(code=mended_python(check.code, target))
+    if target.language == "javascript":
+        wanted = (check.name, check.code, check.path)
+        path = None if target.main else place_check(target.tree, target.command, *wanted)
+        code = with_real_modules(check.code, target, path)
+        return check if code == check.code else check._replace(code=code, path=path)
     return check
