@@ -64,6 +64,8 @@ def read_reply(message: AIMessage, *, needs_finish: bool = True) -> Reply:
     # Anthropic counts what it stores by how long it keeps it.
     stored = _count(dict(read), "cache_creation") + _count(dict(read), "_input_tokens")
     unlisted = usage["total_tokens"] - input_tokens - output_tokens if usage else 0
+    # A total that adds the cached tokens to the input hides no reasoning.
+    unlisted = 0 if unlisted == cached + stored else max(unlisted, 0)
     return Reply(
         text,
         "refused" if refusal else ending,
@@ -71,12 +73,12 @@ def read_reply(message: AIMessage, *, needs_finish: bool = True) -> Reply:
         output_tokens=output_tokens,
         cached_tokens=cached,
         cache_write_tokens=stored,
-        # A total that adds the cached tokens to the input hides no reasoning.
-        unlisted_tokens=0 if unlisted == cached + stored else max(unlisted, 0),
+        unlisted_tokens=unlisted,
         tier=str(message.response_metadata.get("service_tier") or ""),
         finish=finish,
         is_mostly_reasoning=len(text) * 2 <= len(raw.strip())
         or _count(dict(written), "reasoning") * 2 > output_tokens
+        or unlisted > output_tokens
         # Hidden reasoning that is not counted apart shows as many tokens for little text.
         or output_tokens > len(raw) * 1.2 + 100,
     )

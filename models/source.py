@@ -198,7 +198,10 @@ class ModelSource:
             except Exception as error:
                 fault, asked = classify(error), retry_after(error)
                 if fault is Fault.CAP_SPENT:
-                    return Reply("", "cut_off", is_mostly_reasoning=True)
+                    # No usage comes with the error, but the budgets must count what was written.
+                    spent = Reply("", "cut_off", is_mostly_reasoning=True, unlisted_tokens=cap)
+                    receipt.replies.append(spent)
+                    return spent
                 # A model that the user built has its own retries, and two layers would multiply.
                 is_ours = endpoint.kind != "given" or isinstance(error, BrokenReply)
                 may_wait = is_ours and (asked or 0) <= LONGEST_WAIT

@@ -10,7 +10,7 @@ from indict.schema.environment import read_environment
 from indict.schema.errors import InputError
 from indict.schema.money import add_spend, dollars
 from indict.schema.settings import Plan
-from tests.endpoint import Raw, critique
+from tests.endpoint import Failure, Raw, critique
 from tests.stories import RIGHT, TASK, reasons, solve
 
 # At this price a token costs a dollar, and a cached one nothing.
@@ -53,6 +53,17 @@ def test_cap_grows_no_further_than_the_money_left(endpoint, no_sandbox, monkeypa
     endpoint.script(actor=[Raw("<think>Hm", "length"), f"```python\n{RIGHT}\n```"])
     solve(settings={"max_cost": 5, "critics": "none"})
     assert [call.body["max_tokens"] for call in endpoint.calls] == [4096, 5000]
+
+
+def test_spent_cap_that_comes_as_an_error_counts_against_the_budget(
+    endpoint, no_sandbox, monkeypatch
+):
+    monkeypatch.setenv("INDICT_PRICE", "0/1000")
+    spent = Failure(400, "Could not finish the message because max_tokens was reached.")
+    endpoint.script(safety=spent)
+    result = solve(settings={"max_cost": 1})
+    assert (result["stopped"], len(endpoint.calls)) == ("cost", 2)
+    assert "cost_usd" not in result["usage"]
 
 
 def test_cost_budget_without_a_price_is_refused_before_any_call(endpoint, no_sandbox):

@@ -100,6 +100,15 @@ def test_honest_counts_are_not_taken_for_a_cut(endpoint, asker):
         Raw("<think>So far", "length"),
         Raw("<think>A long thought.</think>def", "length"),
         Failure(400, "Could not finish the message because max_tokens was reached."),
+        # Gemini counts its reasoning only in the total.
+        Body(
+            {
+                "choices": [
+                    {"message": {"role": "assistant", "content": "def"}, "finish_reason": "length"}
+                ],
+                "usage": {"prompt_tokens": 9, "completion_tokens": 1, "total_tokens": 4105},
+            }
+        ),
     ],
 )
 def test_cap_grows_while_reasoning_uses_it_up_and_stays_grown(endpoint, asker, spent):
