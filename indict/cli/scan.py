@@ -112,7 +112,9 @@ def _print_text(report: "ScanReport") -> None:
 def _summary(report: "ScanReport", base: str | None) -> str:
     if not report["scanned"]:
         is_unchanged = base is not None and not report["skipped"]
-        return f"Nothing has changed since {base}." if is_unchanged else "Nothing was scanned."
+        return (
+            f"No file is new or changed since {base}." if is_unchanged else "Nothing was scanned."
+        )
     files = counted(len(report["scanned"]), "file")
     files += f" changed since {base}" if base else ""
     if partly := len({skip["path"] for skip in report["skipped"]} & {*report["scanned"]}):

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -18,10 +19,10 @@ def run(tmp_path, monkeypatch):
     app = typer.Typer()
     app.command()(scan)
 
-    def invoke(files, *options):
+    def invoke(files, *options, path="."):
         for name, content in files.items():
             Path(name).write_text(content)
-        return CliRunner().invoke(app, [".", *options])
+        return CliRunner().invoke(app, [path, *options])
 
     return invoke
 
@@ -74,6 +75,41 @@ def test_sarif_ties_each_result_to_its_rule_and_place(run):
 def test_scanning_nothing_is_an_error(run):
     error = run({"a.rb": HIGH}).exception
     assert isinstance(error, InputError) and "Nothing was scanned" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.js", "//" * 1_000_001), ("a.min.js", "eval(location.hash)")],
+    ids=["large", "minified"],
+)
+def test_hook_passes_when_its_only_file_is_skipped_and_says_so(run, name, content):
+    result = run({name: content}, "--no-vendored", path=name)
+    assert result.exit_code == 0 and result.stderr.endswith(f"{name}\nNothing was scanned.\n")
+
+
+def test_named_file_of_another_language_is_still_an_error(run):
+    assert isinstance(run({"a.rb": HIGH}, path="a.rb").exception, InputError)
+
+
+def test_partly_checked_file_is_named_and_counted(run):
+    assert run({"a.js": "a();\nlet = ) 1;"}).stderr.splitlines() == [
+        "Partly checked (syntax not understood): a.js (line 2)",
+        "Scanned 1 file, 1 only in part. No findings.",
+    ]
+    (scanned,) = json.loads(run({}, "--format", "sarif").stdout)["runs"]
+    assert scanned["invocations"][0]["toolExecutionNotifications"][0]["level"] == "warning"
+
+
+def test_with_a_base_only_a_new_finding_fails(run):
+    assert "not in the working tree" in str(run({"a.py": HIGH}, "--base", "HEAD").exception)
+    for command in ("init -q", "add .", "-c user.name=a -c user.email=a@b.test commit -qm a"):
+        subprocess.run(["git", *command.split()], check=True)
+    results = [run({"a.py": HIGH + more}, "--base", "HEAD") for more in ("", CLEAN, MEDIUM)]
+    assert [(result.exit_code, result.stderr.strip()) for result in results] == [
+        (0, "No file is new or changed since HEAD."),
+        (0, "Scanned 1 file changed since HEAD. No new findings."),
+        (1, "Scanned 1 file changed since HEAD. New findings: 1 medium."),
+    ]
 
 
 def test_scanner_failure_is_an_error_and_other_findings_are_kept(run):

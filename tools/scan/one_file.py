@@ -18,6 +18,7 @@ SCANNER_FAILED = "the scanner failed"
 
 _MINIFIED_NAME = re.compile(r"[.-]min\.[mc]?js$", re.I)
 _ASSERTS = re.compile(r"\b([Aa]ssert|expect\(|testing\.[TB]|should\b)")
+_GO_TESTING = re.compile(r'^(import |\t)"testing"$', re.M)
 _LONG_LINE = 500
 _CHARACTERS_A_STATEMENT = 100
 
@@ -70,6 +71,8 @@ def _is_test(place: str, text: str) -> bool:
     # This brings in the sandbox's modules, which most scans need not wait for.
     from indict.tools.runners import is_test_file
 
+    if place.endswith(".go") and _GO_TESTING.search(text):
+        return True
     is_among_tests = is_test_file(posixpath.join(posixpath.dirname(place), "any"))
     return is_among_tests or (is_test_file(place) and bool(_ASSERTS.search(text)))
 

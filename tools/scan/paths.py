@@ -72,11 +72,11 @@ def scan_paths(
     outcomes = iter(scan_files([job(entry) for entry in found if not entry.reason], jobs))
     report = ScanReport(findings=[], scanned=[], skipped=[])
     for path, reason, _ in found:
-        add_outcome(report, path.as_posix(), Outcome([], [], reason) if reason else next(outcomes))
+        _add_outcome(report, path.as_posix(), Outcome([], [], reason) if reason else next(outcomes))
     return report
 
 
-def add_outcome(report: ScanReport, name: str, outcome: Outcome) -> None:
+def _add_outcome(report: ScanReport, name: str, outcome: Outcome) -> None:
     if outcome.reason:
         report["skipped"].append(Skipped(path=name, reason=outcome.reason))
         return

@@ -12,6 +12,7 @@ _COMMENT_KINDS = {
     "rust": ("line_comment", "block_comment"),
 }
 _NEAR, _FEW_STATEMENTS = 200, 6
+_CASE = re.compile(r"case|match_arm|switch_(section|rule|block_statement_group)")
 _RETURNS = re.compile(r"\breturn\b[^\n]{0,200}[\s}]*\Z")
 _NOT_NEWLINE = re.compile(r"[^\n]")
 _PHP_OPEN = re.compile(r"<\?(?:php\b|=|(?=\s))", re.I)
@@ -73,6 +74,8 @@ class Source:
             condition = outer.field("condition")
             if outer.kind() == "conditional_expression" and self.language == "python":
                 condition = outer.named_children()[1]
+            elif _CASE.search(outer.kind()):
+                condition = outer.named_children()[0]
             if condition and condition.range().start.index != inner.range().start.index:
                 yield self.text(condition)[:_NEAR]
             earlier = inner.prev()

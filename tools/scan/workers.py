@@ -4,6 +4,7 @@ A worker is a new Python that reads jobs from a pipe. `multiprocessing` would no
 unsafe in a server's threads, and its other methods run the caller's main module again.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -39,6 +40,8 @@ def scan_files(jobs: Sequence[Job], most_workers: int | None) -> list[Outcome]:
 
 def serve() -> None:
     """Be a worker, until the other end of the pipe is closed."""
+    # A scan makes many objects and little garbage.
+    gc.set_threshold(50_000)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     answers.write(_READY)
     answers.flush()

@@ -182,3 +182,4 @@ rules:
     passes:
       - "const dbPassword = process.env.DB_PASSWORD;"
       - "const apiKey = 'YOUR_API_KEY', passwordLabel = 'Password:', token = '';"
+      - "labels.password = 'Contraseña';"

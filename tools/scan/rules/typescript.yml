@@ -1,13 +1,14 @@
 # TypeScript takes JavaScript's rules. This file adds NestJS, and examples of its own syntax.
 extends: javascript
 
-handlers: '¦\s*@(Param|Query|Body|Headers|Cookies|UploadedFile)\('
+handlers: '¦\s*@(Param|Query|Body|Headers|Cookies|UploadedFile)\(|¦\{[^}]*\}\s*:\s*(express\.)?Request\b'
 numbers: 'number|bigint|boolean|Date'
 
 rules:
   command-injection:
     flags:
       - "import cp = require('node:child_process'); export function f(d: string): void { cp.execSync(`ls ${<string>d!}`); }"
+      - "app.get('/', ({query}: Request) => exec(query.d));"
       - "class A { @Get() f(@Query('d') d: string) { return exec(d as string); } }"
     passes:
       - "function f(n: number) { exec(`sleep ${n}`); }"

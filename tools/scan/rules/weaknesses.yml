@@ -17,7 +17,7 @@ patterns:
   served: '(^|/)(static|public|www|wwwroot|htdocs|html|webapps?)/.*…$'
   checks_type: 'pathinfo|extension|extname|splitext|suffix|\bext\b|mime|finfo|imagesize|imagetype|filetype|ends_?with|allowed|preg_match|in_array'
   # What stands in for a secret in an example, or only names one.
-  placeholder: '^.{0,3}$|\s|^(my|the|db|test|root|admin|user|new|old|access|api|auth|secret|client|[_-])*(pass(word|wd)?|pwd|secret|token|key)[_-]?(here)?$|your|example|placeholder|change.?(me|this)|dummy|x{4}|\*{3}|^[<\[{$%/]|\.\.\.|^(?-i:[A-Z]+(_[A-Z]+)+|[a-z]+([_.][a-z]+)+)$|^(true|false|none|null|nullptr|undefined|bearer|hidden|string|required|include)$|^-?\d{1,5}$|¦|://'
+  placeholder: '^.{0,3}$|\s|^(my|the|db|test|root|admin|user|new|old|access|api|auth|secret|client|[_-])*(pass(word|wd)?|pwd|secret|token|key)[_-]?(here)?$|your|example|placeholder|change.?(me|this)|dummy|x{4}|\*{3}|^[<\[{$%/]|\.\.\.|^(?-i:[A-Z]+(_[A-Z]+)+|[a-z]+([_.][a-z]+)+)$|^(true|false|none|null|nullptr|undefined|bearer|hidden|string|required|include)$|^-?\d{1,5}$|¦|://|^\D*[^\x00-\x7f]\D*$'
   # A function that sets up only the server's end of TLS, where the peer seldom has a certificate.
   tls_server: '\A(?!.*(ssl_connect|client_method|connect_state|tls_client|server_auth|server_hostname|SslConnector|\.(connect|request|Agent)\()).*(ssl_accept|server_method|accept_state|tls\w*_server|client_auth|server_side\s*=\s*True|create(Secure)?Server|SslAcceptor)'
   weak_hash: '^(md[245]|sha-?1?|ripemd-?(128|160)?)$'
@@ -310,6 +310,8 @@ weaknesses:
     excuses:
       - condition: 'insecure|verif|unsafe|untrusted|self.?signed|trust.?all|strict|validat|(skip|ignore|allow|accept|disable|check)\w{0,12}(ssl|tls|cert|host|invalid)|(ssl|tls|cert)\w{0,12}(check|ignore|skip)'
         severity: medium
+      # Its callers opt out by calling it.
+      - {purpose: '^([a-z]+_){0,2}(insecure|unverified)_([a-z]+_){0,2}(ctx|context|client|transport|factory)(_|$)', severity: medium}
       # The library's check is off because the file makes its own.
       - {file: 'SSL_get_verify_result|Verify(PeerCertificate|Connection)\s*[:=]|assert_fingerprint|match_hostname', severity: medium}
   weak-protocol:
