@@ -33,17 +33,18 @@ _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 class Line:
     spans: list[Span]
     number: int | None = None
-    change: Literal["same", "added", "removed", "gap"] = "same"
+    change: Literal["same", "added", "removed", "gap", "file"] = "same"
 
 
 def listing(code: str, language: str) -> list[Line]:
     return [Line(spans, number) for number, spans in enumerate(_highlight(code, language), 1)]
 
 
-def difference(old: str, new: str, language: str) -> list[Line]:
-    """The changed lines in their context, numbered as in `new`. Empty when nothing changed."""
-    before, after = _highlight(old, language), _highlight(new, language)
-    matcher = difflib.SequenceMatcher(None, _lines(old), _lines(new))
+def difference(old: str | None, new: str | None, language: str) -> list[Line]:
+    """The changed lines in their context, numbered as in `new`. None is a file that is absent."""
+    before, after = _highlight(old or "", language), _highlight(new or "", language)
+    old_lines, new_lines = ([] if code is None else _lines(code) for code in (old, new))
+    matcher = difflib.SequenceMatcher(None, old_lines, new_lines)
     lines: list[Line] = []
     for hunk in matcher.get_grouped_opcodes(_CONTEXT):
         if lines:
@@ -57,10 +58,11 @@ def difference(old: str, new: str, language: str) -> list[Line]:
     return lines
 
 
-def patch_listing(diff: str) -> list[Line]:
-    """A unified diff, line by line, numbered as in the new files."""
+def patch_listing(diff: str, *, keeps_headers: bool = False) -> list[Line]:
+    """A unified diff, numbered as in the new files. A file's header becomes just its path."""
     lines: list[Line] = []
     number = old_left = new_left = 0
+    header: int | None = None
     for text in _lines(diff):
         mark, spans = text[:1], [("", text[1:])]
         if mark == "-" and old_left:
@@ -70,10 +72,24 @@ def patch_listing(diff: str) -> list[Line]:
             lines.append(Line(spans, number, "added" if mark == "+" else "same"))
             number, old_left, new_left = number + 1, old_left - (mark == " "), new_left - 1
         elif hunk := _HUNK.match(text):
-            lines.append(Line([], change="gap"))
+            if lines and lines[-1].change != "file":
+                lines.append(Line([], change="gap"))
             old_left, number, new_left = int(hunk[1] or 1), int(hunk[2]), int(hunk[3] or 1)
-        else:
+        elif keeps_headers:
             lines.append(Line([("name", text)]))
+        elif text.startswith("diff --git "):
+            header = len(lines)
+            lines.append(Line([("", text.removeprefix("diff --git "))], change="file"))
+        elif text.startswith(("--- ", "+++ ")):
+            if header is None:
+                header = len(lines)
+                lines.append(Line([]))
+            path = re.sub(r'^("?)[ab]/', r"\1", text[4:].rstrip("\t"))
+            if path != "/dev/null":
+                lines[header] = Line([("", path)], change="file")
+            header = header if mark == "-" else None
+        elif not text.startswith("index "):
+            lines.append(Line([("comment", text)]))
     return lines
 
 

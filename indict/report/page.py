@@ -2,18 +2,24 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from indict.report.grid import execution_cell, grid
+from indict.report import anchors
+from indict.report.grid import execution_cell, grid, kind_of
 from indict.report.listing import Line, difference, listing, patch_listing
+from indict.report.overview import content_of, date_of, overview, subject_of
+from indict.report.probes import DIFFERENCES_MEANING, probe_outcome
 from indict.report.saved import Draft, SavedResult, Turn
-from indict.schema.languages import LANGUAGES, TEXT
+from indict.schema.languages import LANGUAGES
+from indict.schema.money import dollars
 from indict.schema.text import counted, one_line, printable, title_of
 from indict.tools.knowledge import CWE_NOTICE
 
@@ -30,7 +36,8 @@ class Chapter:
     # The last earlier draft with content, and the diff from it.
     compared_with: int | None
     changes: list[Line]
-    turns: list[Turn]
+    # Each with its place in the dialogue.
+    turns: list[tuple[int, Turn]]
 
 
 def render_page(result: SavedResult) -> str:
@@ -38,17 +45,27 @@ def render_page(result: SavedResult) -> str:
     return fill_template(
         "page.jinja",
         result=result,
+        lead=overview(result),
+        identity=_identity(result),
+        subject=subject_of(result),
+        date=date_of(result.setup.started if result.setup else None),
         language_title=language.title if language else result.language,
         chosen=next((c for c in chapters if c.index == result.chosen_draft), None),
         chapters=chapters,
         grid=grid(result),
         execution_cell=execution_cell,
+        kind_of=kind_of,
         cwe_notice=cwe_notice(result.dialogue),
     )
 
 
-def fill_template(name: str, **values: object) -> str:
+def fill_template(name: str, /, **values: object) -> str:
     """A page from one of this package's templates, with every value shown as text."""
+    return _environment().get_template(name).render(values)
+
+
+@cache
+def _environment() -> Environment:
     style = (files(__package__) / "page.css").read_text(encoding="utf-8")
     environment = Environment(
         loader=PackageLoader(__package__, "."),
@@ -66,12 +83,17 @@ def fill_template(name: str, **values: object) -> str:
         listing=listing,
         patch=patch_listing,
         quotations=_quotations,
+        citations=_citations,
+        dollars=dollars,
+        probe_outcome=probe_outcome,
     )
-    return environment.get_template(name).render(
-        **values,
+    environment.globals.update(
+        anchors=anchors,
+        differences_meaning=DIFFERENCES_MEANING,
         style=Markup(style),
         style_hash=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
     )
+    return environment
 
 
 def cwe_notice(turns: Iterable[Turn]) -> str:
@@ -94,21 +116,31 @@ def _chapters(result: SavedResult) -> list[Chapter]:
     earlier: tuple[int, str] | None = None
     for index in sorted({*drafts, *(turn.draft for turn in result.dialogue)}):
         draft = drafts.get(index)
-        content = _content(draft, result.language) if draft else None
+        content = content_of(draft, result.language) if draft else None
         compared_with, changes = None, []
         if content is not None:
             if earlier:
                 compared_with = earlier[0]
                 changes = difference(earlier[1], content, result.language)
             earlier = (index, content)
-        turns = [turn for turn in result.dialogue if turn.draft == index]
+        turns = [(at, turn) for at, turn in enumerate(result.dialogue) if turn.draft == index]
         chapters.append(Chapter(index, draft, content, compared_with, changes, turns))
     return chapters
 
 
-def _content(draft: Draft, language: str) -> str | None:
-    is_prose = language == TEXT and draft.text and not draft.defect
-    return draft.text if is_prose else draft.code
+def _identity(result: SavedResult) -> str:
+    """A batch's id, or else a digest of the drafts and the dialogue, which tells runs apart."""
+    if result.id is not None:
+        return f"task {result.id}"
+    said = [result.request.task, result.setup and result.setup.started]
+    said += [draft.text for draft in result.drafts] + [turn.text for turn in result.dialogue]
+    return f"run {hashlib.sha256(json.dumps(said).encode()).hexdigest()[:8]}"
+
+
+def _citations(turn: Turn) -> list[tuple[int | None, str]]:
+    """The turn's text in pieces. One that cites evidence has that evidence's place in the turn."""
+    places = {item.id: position for position, item in enumerate(turn.evidence)}
+    return [(places.get(piece), piece) for piece in re.split(r"\b(E\d+)\b", turn.text) if piece]
 
 
 def _quotations(text: str) -> list[tuple[bool, str]]:

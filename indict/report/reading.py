@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -19,14 +20,29 @@ _IDS_LISTED = 5
 _Shape = TypeVar("_Shape")
 
 
+@dataclass(frozen=True)
+class Batch:
+    # Each task's last line, by its id.
+    records: dict[str, dict[str, Any]]
+    # How many lines hold no task's result.
+    unreadable: int
+
+
 def read_result(data: bytes, name: str, task_id: str | None = None) -> SavedResult:
     """`name` is for errors. `task_id` picks a line of a batch."""
-    return as_result(read_record(data, name, task_id), name)
+    return as_result(_pick(_records(decode(data, name).text, name), name, task_id), name)
 
 
-def read_record(data: bytes, name: str, task_id: str | None = None) -> dict[str, Any]:
-    """The saved object, of whatever kind."""
-    return _pick(_records(decode(data, name).text, name), name, task_id)
+def read_saved(data: bytes, name: str, task_id: str | None = None) -> dict[str, Any] | Batch:
+    """The saved object, of whatever kind, or a whole batch if no task of it is named."""
+    text = decode(data, name).text
+    records = _records(text, name)
+    is_lone_error = "id" in records[0] and records[0].get("status") == "error"
+    if task_id is None and (len(records) > 1 or is_lone_error):
+        lines = sum(bool(line.strip()) for line in text.split("\n"))
+        unreadable = lines - len(records) if len(records) > 1 else 0
+        return Batch({str(record["id"]): record for record in records}, unreadable)
+    return _pick(records, name, task_id)
 
 
 def as_review(record: dict[str, Any], name: str) -> Review:
@@ -36,6 +52,7 @@ def as_review(record: dict[str, Any], name: str) -> Review:
 
 def as_verification(record: dict[str, Any], name: str) -> Verification:
     remedy = "Save one with `indict verify --json`."
+    record = {"probe_runs": []} | record
     return _validated(record, Verification, CHANGE_SCHEMA_VERSION, name, "a verification", remedy)
 
 

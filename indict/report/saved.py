@@ -32,8 +32,13 @@ class CheckResult(BaseModel):
     name: str
     origin: str
     outcome: str
+    kind: str = ""
     detail: str = ""
     excused: str = ""
+
+    @property
+    def is_security(self) -> bool:
+        return self.kind == "security" or self.origin in ("safety_critic", "attack", "probe")
 
 
 class Check(BaseModel):
@@ -42,12 +47,36 @@ class Check(BaseModel):
     code: str = ""
     standing: str = ""
     reason: str = ""
+    path: str | None = None
+    # Only whether there is one matters here.
+    probe: Any = None
+
+
+class ProbeRun(BaseModel):
+    name: str = ""
+    outcome: str
+    engine: str = ""
+    fallback: str = ""
+    inputs: int = 0
+    detail: str = ""
+
+
+class Difference(BaseModel):
+    probe: str = ""
+    input: str = ""
+    before: str = ""
+    after: str = ""
+
+
+class Edit(BaseModel):
+    path: str = ""
+    new: str | None = None
 
 
 class Draft(BaseModel):
     code: str | None = None
-    # Only whether there are any matters here: the diff shows them.
-    edits: list[Any] | None = None
+    edits: list[Edit] | None = None
+    cleared: bool | None = None
     diff: str = ""
     text: str = ""
     defect: str = ""
@@ -55,6 +84,7 @@ class Draft(BaseModel):
     findings: list[Finding] = []
     execution: Execution | None = None
     checks: list[CheckResult] = []
+    probe_runs: list[ProbeRun] = []
 
 
 class Evidence(BaseModel):
@@ -87,6 +117,7 @@ class Spend(BaseModel):
     input_tokens: int
     output_tokens: int
     cached_tokens: int | None = None
+    cost_usd: float | None = None
 
 
 class Usage(Spend):
@@ -108,6 +139,8 @@ class Setup(BaseModel):
     prompt_version: str = ""
     test_command: str | None = None
     settings: dict[str, Any] = {}
+    started: str | None = None
+    path: str | None = None
 
 
 class SavedResult(BaseModel):
@@ -125,6 +158,21 @@ class SavedResult(BaseModel):
     usage: Usage | None = None
     request: Request = Request()
     setup: Setup | None = None
+    # A task's id in a batch.
+    id: str | int | None = None
+    files: list[str] = []
+    stopped: str = ""
+    unreached: list[str] = []
+    caveats: list[str] = []
+    probe_runs: list[ProbeRun] = []
+    differences: list[Difference] = []
+
+    def draft(self, index: int | None) -> Draft | None:
+        return self.drafts[index] if index is not None and 0 <= index < len(self.drafts) else None
+
+    @property
+    def returned(self) -> Draft | None:
+        return self.draft(self.chosen_draft)
 
     @property
     def is_project(self) -> bool:

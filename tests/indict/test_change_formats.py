@@ -257,6 +257,25 @@ def test_markup_in_any_field_stays_text_in_html_and_sarif(text):
             assert re.fullmatch(r"[\w%.~-][\w%.~/-]*", place)
 
 
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_verification_tells_what_each_probe_did_and_that_a_difference_is_no_fault(form):
+    run = {"probe_id": "P1", "name": "names", "outcome": "clean", "engine": "mutator"}
+    run |= {"fallback": "atheris is missing", "inputs": 2000, "detail": ""}
+    failed = run | {"outcome": "failed", "engine": "libFuzzer", "inputs": 1, "detail": "overflow"}
+    lacking = run | {"outcome": "unavailable", "engine": "", "inputs": 0}
+    shown = format_verification(verification(probe_runs=[run, failed, lacking]), form)
+    for said in (
+        "No failure in 2,000 inputs from mutator. That does not show that there is none.",
+        "Fallback: atheris is missing",
+        "It failed, in 1 input from libFuzzer.",
+        "overflow",
+        "could not run, so it shows nothing. No engine ran.",
+        "evidence and no fault",
+        "Mend what now fails",
+    ):
+        assert said in shown
+
+
 def test_text_holds_no_command_and_git_applies_only_its_diff(tmp_path):
     noisy = filled(review(), "\n".join(MARKUP))
     noisy["repair"]["diff"] = DIFF

@@ -9,7 +9,8 @@ from xml.etree.ElementTree import TreeBuilder
 import pytest
 
 from indict.graph import build_graph
-from indict.report import read_result, render_page
+from indict.report import read_result, render_batch, render_page
+from indict.report.reading import Batch
 from indict.schema.errors import InputError
 from indict.schema.languages import LANGUAGES
 from indict.schema.result import RESULT_KEYS
@@ -26,12 +27,15 @@ SPELLED_OUT = MARKUP[:-6] + r"\x1b[2J\u202e\ud800"
 
 
 class Page(HTMLParser):
-    def __init__(self, result):
+    def __init__(self, result=None, html=None):
         super().__init__()
-        self.html = render_page(read_result(json.dumps(result).encode(), "result.json"))
+        self.html = html or render_page(read_result(json.dumps(result).encode(), "result.json"))
         self._tree = TreeBuilder()
         self.feed(self.html)
         self.root = self._tree.close()
+        ids = [element.get("id") for element in self.root.iter() if element.get("id")]
+        assert len(ids) == len(set(ids))
+        assert {link.get("href")[1:] for link in self.root.iter("a")} <= set(ids)
 
     def handle_starttag(self, tag, attributes):
         self._tree.start(tag, dict(attributes))
@@ -145,6 +149,136 @@ def test_dropped_and_withdrawn_checks_and_dismissals_show_their_reasons(saved):
     assert "dismissed it: The name is a constant." in page.text("draft-0")
 
 
+def test_change_runs_from_the_first_draft_to_the_returned_one(saved):
+    first, fixed = saved["drafts"]
+    unusable = first | {"code": None, "checks": [], "findings": [], "execution": None}
+    halfway = first | {"code": fixed["code"].replace("!=", "==")}
+    saved.update(drafts=[unusable, first, halfway, fixed, halfway], chosen_draft=3)
+    change = Page(saved).part("change")
+    assert words(change.find("h2")) == "Change from draft 1 to draft 3"
+    assert [len(list(change.iter(tag))) for tag in ("del", "ins")] == [1, 5]
+
+
+def test_change_shows_each_file_of_a_draft_or_a_project(saved):
+    def files(**texts):
+        return [{"path": path, "new": text} for path, text in texts.items()]
+
+    saved["drafts"][0]["edits"] = files(main="", old="gone")
+    saved["drafts"][1]["edits"] = files(main="", new="added")
+    assert Page(saved).text("change").endswith("new added old gone")
+    saved["drafts"][0]["edits"] = []
+    saved["drafts"][1]["diff"] = (
+        "diff --git a/a.sql b/a.sql\nindex 1..2\n--- a/a.sql\n+++ b/a.sql\n"
+        "@@ -1 +1 @@\n--- x\n+++ y\n"
+        "diff --git a/b b/b\ndeleted file mode 100644\n--- a/b\n+++ /dev/null\n@@ -1 +0,0 @@\n-z\n"
+    )
+    change = Page(saved).part("change").find("pre")
+    assert words(change) == "a.sql -- x ++ y b deleted file mode 100644 z"
+
+
+def test_flaw_is_the_critics_account_and_not_its_request_for_a_file(saved):
+    asking = saved["dialogue"][0] | {"text": "I must read it first.", "evidence": []}
+    saved["dialogue"].insert(0, asking)
+    flaw = Page(saved).text("flaw")
+    assert "CWE-22, line 6" in flaw and "joined to the folder unchecked" in flaw
+    saved["drafts"][1]["findings"] = saved["drafts"][0]["findings"]
+    assert "CWE-22" not in Page(saved).text("flaw")
+
+
+def test_change_without_proof_and_unchanged_draft_say_so(saved):
+    assert "No check is shown to fail" in Page(saved | {"proofs": []}).text("proof")
+    page = Page(saved | {"proofs": [], "chosen_draft": 0})
+    assert page.part("change") is page.part("flaw") is None
+    assert "the first draft, unchanged" in page.text("code")
+
+
+def test_what_words_set_aside_is_named_on_the_first_screen(saved):
+    saved["drafts"][1]["findings"] = [{"dismissed": "It is a constant."}]
+    page = Page(saved | {"reasons": ["First.", "Second."], "caveats": ["A race."]})
+    assert "Read 1 more reason, with 1 caveat and 1 dismissed finding" in page.text("status")
+    assert "Second." in page.text("reasons")
+
+
+@pytest.mark.parametrize(
+    ("changes", "step"),
+    [
+        ({"status": "needs_review", "chosen_draft": 0}, "failure of rejects_parent_folder"),
+        ({"status": "needs_review", "stopped": "rounds"}, "more --rounds"),
+        ({"status": "needs_review", "chosen_draft": None}, "another --model"),
+        ({"status": "unverified", "unreached": ["save"]}, "Add a test that runs save"),
+        ({"status": "unverified", "stopped": "tokens"}, "larger --token-budget"),
+        ({"status": "unverified", "stopped": "outage"}, "Run it again"),
+        ({"status": "refused"}, "ask for that instead"),
+    ],
+)
+def test_every_status_but_verified_gives_the_next_step(saved, changes, step):
+    assert "Next:" not in Page(saved).text()
+    assert step in Page(saved | changes).text("status").partition("Next:")[2]
+
+
+def test_page_names_its_file_its_id_and_its_date(saved):
+    def header(result):
+        return words(Page(result).root.find("body/header"))
+
+    assert re.match("indict run [0-9a-f]{8} date not recorded", header(saved))
+    saved["setup"] |= {"path": "app/upload.py", "started": "2026-03-01T00:30:00+01:00"}
+    assert header(saved | {"id": 7}).startswith(
+        "indict app/upload.py · task 7 2026-02-28 23:30 UTC"
+    )
+
+
+def test_tests_that_were_never_given_are_not_counted(saved):
+    saved["reasons"] = ["2 of 3 checks passed: 0 of your tests, 1 functional check."]
+    assert "0 of your tests" in Page(saved).text()
+    saved["request"]["tests"] = None
+    for draft in saved["drafts"]:
+        draft["checks"] = [check for check in draft["checks"] if check["origin"] != "user"]
+    assert "2 of 3 checks passed: 1 functional check." in Page(saved).text()
+
+
+def add_probes(saved, outcome="clean"):
+    run = {"name": "names", "outcome": outcome, "engine": "mutator", "inputs": 2000}
+    run |= {"fallback": "atheris is not installed.", "detail": ""}
+    saved["probe_runs"], saved["drafts"][1]["probe_runs"] = [run], [dict(run)]
+    saved["differences"] = [{"probe": "names", "input": "../a", "before": "1", "after": "2"}]
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("outcome", "label", "said"),
+    [
+        ("clean", "no failure in 2,000 inputs", "does not show that there is none"),
+        ("failed", "failed", "It failed"),
+        ("broken", "broken", "shows nothing"),
+        ("unavailable", "could not run", "shows nothing"),
+    ],
+)
+def test_probe_names_its_engine_and_never_looks_passed(saved, outcome, label, said):
+    page = Page(add_probes(saved, outcome))
+    assert page.row("names") == [("not run", False), (label, False)]
+    for words_ in said, "2,000 inputs from mutator", "Fallback: atheris is not installed.":
+        assert words_ in page.text("probes") and words_ in page.text("draft-1")
+    assert "no fault" in page.text("differences") and "../a" in page.text("differences")
+
+
+@pytest.mark.parametrize(
+    ("origin", "kind"), [("attack", "built-in attack"), ("probe", "input found by your probe")]
+)
+def test_attack_or_probe_does_not_show_that_code_works(saved, origin, kind):
+    saved["drafts"][1]["checks"] = [{"name": "quotes", "origin": origin, "outcome": "passed"}]
+    check_named(saved["checks"], "rejects_link_out")["probe"] = {"id": "P1"}
+    page = Page(saved)
+    assert page.row("quotes")[1] == ("passed, not counted", False)
+    assert f"quotes {kind}" in page.text("checks")
+    assert "rejects_link_out security check, by a probe" in page.text("checks")
+
+
+def test_cost_is_shown_only_when_it_is_known(saved):
+    assert "$" not in Page(saved).text() and "not known" in Page(saved).text("cost")
+    saved["usage"]["cost_usd"] = 0.0123
+    assert "744 $0.0123" in Page(saved).text("cost")
+
+
 def strings(value):
     """Each place in a JSON value that holds text, or could."""
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
@@ -158,6 +292,7 @@ def strings(value):
 @pytest.mark.parametrize("kept", [(), ("language", "phase", "origin", "outcome", "standing")])
 def test_markup_in_every_field_stays_text(saved, kept, has_code):
     saved["drafts"][0]["findings"][0]["dismissed"] = ""
+    add_probes(saved)
     for holder, key in strings(saved):
         if key not in kept:
             holder[key] = f"{holder[key]}\n{MARKUP}"
@@ -174,7 +309,7 @@ def test_markup_in_every_field_stays_text(saved, kept, has_code):
     for element in page.root.find("body").iter():
         for name, value in element.attrib.items():
             assert name in {"class", "id", "href", "dir", "scope", "colspan", "data-number"}
-            assert re.fullmatch(r"#draft-\d+" if name == "href" else r"[a-z0-9 -]*", value)
+            assert re.fullmatch(r"#[a-z0-9-]+" if name == "href" else r"[a-z0-9 -]*", value)
 
 
 def test_policy_allows_the_pages_own_style_and_nothing_else(saved):
@@ -230,6 +365,7 @@ def test_run_without_a_sandbox_shows_nothing_as_passed(endpoint):
     page = live(tests="from solution import add\nassert add(1, 1) == 2")
     assert page.text("status").startswith("Unverified")
     assert page.row("Build and run") == page.row("Your tests") == [("not run", False)]
+    assert "Next: Run indict doctor" in page.text("status") and " UTC" in page.text()
 
 
 def test_refusal_shows_why_and_no_code_or_grid(endpoint):
@@ -271,6 +407,34 @@ def batch(saved):
 def test_id_picks_a_tasks_last_line_in_a_batch(indict, tmp_path, batch):
     (tmp_path / "results.jsonl").write_bytes(batch)
     assert "Retried." in indict("report", "results.jsonl", "--id", "1").stdout
+
+
+def test_batch_is_one_page_with_the_tasks_that_need_attention_first(
+    indict_here, tmp_path, saved, batch
+):
+    statuses = {"u": "unverified", "n": "needs_review", MARKUP: "later", "r": "refused"}
+    lines = [saved | {"id": key, "status": status} for key, status in statuses.items()]
+    lines.append({"id": "odd", "status": "verified", "schema_version": 1})
+    data = "".join(f"{json.dumps(line)}\n" for line in lines).encode() + batch
+    (tmp_path / "results.jsonl").write_bytes(data)
+    page = Page(html=indict_here("report", "results.jsonl").stdout)
+    entries = page.root.findall(".//*[@class='entry']")
+    order = [words(next(entry.iter("b"))) for entry in entries]
+    assert order[:3] + order[4:] == ["odd", "b", "n", "u", "r", "1"]
+    assert page.text("status").startswith("6 of 7 tasks need attention")
+    assert "1 line of the file could not be read" in page.text("status")
+    assert "The endpoint is down." in page.text("error") and "is missing" in page.text("error")
+    assert "Next:" in page.text("needs-review")
+    assert "Retried." in page.text("verified") and "commonpath" in page.text("verified")
+    assert "results.jsonl" in page.text() and page.root.find(".//script") is None
+
+
+def test_large_batch_lists_every_task_and_opens_the_most_pressing(saved, monkeypatch):
+    monkeypatch.setattr("indict.report.batch._MOST_FOLDS", 1)
+    records = {"a": saved, "b": saved | {"status": "unverified"}, "c": saved}
+    page = Page(html=render_batch(Batch(records, 0), "results.jsonl"))
+    entries = page.root.findall(".//*[@class='entry']")
+    assert [(e.tag, words(e)[0]) for e in entries] == [("details", "b"), ("p", "a"), ("p", "c")]
 
 
 @pytest.mark.parametrize(

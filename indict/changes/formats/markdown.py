@@ -68,6 +68,8 @@ def _blocks(outline: Outline, limits: _Limits) -> Iterator[str]:
     yield outline.meaning
     if outline.reasons:
         yield from _list([Entry(words=reason) for reason in outline.reasons], limits)
+    if outline.next_step:
+        yield f"Next: {_prose(outline.next_step, limits)}"
     for section in outline.sections:
         yield from _section(section, limits)
     if len(outline.diff) > limits.diff:
@@ -86,6 +88,8 @@ def _section(section: Section, limits: _Limits) -> Iterator[str]:
         yield from _fold(title, list(_list(section.entries, limits, _MOST_MINOR_ENTRIES)))
         return
     yield f"### {section.title}"
+    if section.meaning:
+        yield section.meaning
     if not limits.excerpt or not any(entry.excerpts for entry in section.entries):
         yield from _list(section.entries, limits)
         return

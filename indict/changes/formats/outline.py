@@ -5,14 +5,17 @@ Titles and labels are our own words. Every other string may come from a model or
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from indict.report.probes import DIFFERENCES_MEANING, probe_outcome
+from indict.report.saved import Difference, ProbeRun
 from indict.schema.change import Conversation, Flaw, Repair, Review, Verification
 from indict.schema.evidence import Finding
+from indict.schema.money import dollars
 from indict.schema.result import Proof, Status
-from indict.schema.text import counted, title_of
+from indict.schema.text import counted, some_of, title_of
 
 Tone = Literal["good", "warn", "bad", "none"]
 Group = Literal["proven", "suspected", "preexisting", "not_reproduced", "dismissed"]
@@ -60,6 +63,8 @@ class Section:
     tone: Tone = "none"
     # A minor section is folded away where the format can.
     is_minor: bool = False
+    # How to take its entries, in our own words.
+    meaning: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,10 @@ class Outline:
     facts: Sequence[str]
     diff: str = ""
     conversations: Sequence[Conversation] = ()
+    next_step: str = ""
+    # For a page's heading: the files, and when they were judged, in ISO 8601.
+    subject: str = ""
+    created: str | None = None
 
 
 def is_complete(review: Review) -> bool:
@@ -124,7 +133,8 @@ def outline_review(review: Review) -> Outline:
     facts.append(
         f"{counted(usage['model_calls'], 'model call')}, "
         f"{counted(usage['input_tokens'] + usage['output_tokens'], 'token')}, "
-        f"{usage['seconds']:.1f} s."
+        + ("" if (cost := usage.get("cost_usd")) is None else f"{dollars(cost)}, ")
+        + f"{usage['seconds']:.1f} s."
     )
     return Outline(
         "review",
@@ -136,18 +146,25 @@ def outline_review(review: Review) -> Outline:
         facts,
         review["repair"]["diff"] if review["repair"] else "",
         review["conversations"],
+        _after_review(review),
+        _subject(review["reviewed"], review["base"]),
+        review.get("created"),
     )
 
 
 def outline_verification(verification: Verification) -> Outline:
     tone, meaning = _STATUSES[verification["status"]]
-    differences = [_difference(item) for item in verification["differences"]]
+    stored: Mapping[str, Any] = verification
+    differences = [_difference(Difference(**item)) for item in stored.get("differences", [])]
+    probes = [ProbeRun(**run) for run in stored.get("probe_runs", [])]
+    failed = [_probe(run) for run in probes if run.outcome == "failed"]
     sections = [
         Section("Tests that passed, and now fail", _named(verification["regressions"]), "bad"),
         Section("Tests weakened, skipped or deleted", _named(verification["changed_tests"]), "bad"),
+        Section("Probes that found a failing input", failed, "bad"),
         Section("New findings", [_finding(item) for item in verification["findings"]], "warn"),
         Section("Changed code that no passing test ran", _named(verification["unreached"]), "warn"),
-        Section("Differences in behaviour", differences),
+        Section("Differences in behaviour", differences, meaning=DIFFERENCES_MEANING),
         Section(
             "Proofs: tests that fail on the base and pass on the change",
             _named(p["check"] for p in verification["proofs"] if "is_only_new" not in p),
@@ -157,6 +174,7 @@ def outline_verification(verification: Verification) -> Outline:
             "New tests that pass, and do not load or build on the base",
             _named(p["check"] for p in verification["proofs"] if "is_only_new" in p),
         ),
+        Section("Probes", [_probe(run) for run in probes if run.outcome != "failed"]),
     ]
     command = verification["test_command"]
     facts = [
@@ -173,7 +191,35 @@ def outline_verification(verification: Verification) -> Outline:
         verification["reasons"],
         [section for section in sections if section.entries],
         facts,
+        next_step=_after_verification(verification, has_failing_input=bool(failed)),
+        subject=_subject(verification["files"], verification["base"]),
+        created=verification.get("created"),
     )
+
+
+def _after_review(review: Review) -> str:
+    if review["status"] == "flawed" and review["repair"] and review["repair"]["diff"]:
+        return "Read the repair and its status before you apply it."
+    if review["status"] == "flawed":
+        return "Mend the blocking flaws, or ask for a repair with `--fix`."
+    return "" if is_complete(review) else "Settle what the reasons name, and review it again."
+
+
+def _after_verification(verification: Verification, has_failing_input: bool) -> str:
+    if verification["status"] == "verified":
+        return ""
+    if verification["regressions"] or has_failing_input:
+        return "Mend what now fails, and verify again."
+    if verification["changed_tests"]:
+        return "Restore the tests, or accept their change with `--allow-changed-tests`."
+    if verification["status"] == "unverified" and verification["unreached"]:
+        return f"Add a test that runs {some_of(verification['unreached'], 2)}, and verify again."
+    return "Settle what the reasons name, and verify again."
+
+
+def _subject(files: Sequence[str], base: str | None) -> str:
+    more = f" and {len(files) - 2:,} more" if len(files) > 2 else ""
+    return " · ".join(filter(None, [", ".join(files[:2]) + more, base and f"since {base[:12]}"]))
 
 
 def _outcome(review: Review) -> tuple[str, Tone, str]:
@@ -241,10 +287,23 @@ def _finding(finding: Finding) -> Entry:
     return Entry(_place(finding.get("path", ""), finding["line"]), finding["message"], tags, notes)
 
 
-def _difference(difference: dict[str, str]) -> Entry:
-    labels = {"input": "The input", "before": "On the base", "after": "On the change"}
-    excerpts = [Excerpt(label, difference.get(key, "")) for key, label in labels.items()]
-    return Entry(difference.get("probe", ""), excerpts=excerpts)
+def _difference(difference: Difference) -> Entry:
+    excerpts = [
+        Excerpt("The input", difference.input),
+        Excerpt("On the base", difference.before),
+        Excerpt("On the change", difference.after),
+    ]
+    return Entry(difference.probe, excerpts=excerpts)
+
+
+def _probe(run: ProbeRun) -> Entry:
+    label = "The failure" if run.outcome == "failed" else "The cause"
+    return Entry(
+        run.name,
+        probe_outcome(run),
+        notes=[f"Fallback: {run.fallback}"] if run.fallback else [],
+        excerpts=[Excerpt(label, run.detail)] if run.detail.strip() else [],
+    )
 
 
 def _repair(repair: Repair) -> Section:

@@ -1,6 +1,7 @@
 """An outline as one self-contained HTML page."""
 
 from indict.changes.formats.outline import Outline
+from indict.report.overview import date_of
 from indict.report.page import cwe_notice, fill_template
 from indict.report.saved import Turn
 from indict.schema.languages import language_of_path
@@ -15,6 +16,7 @@ def as_page(outline: Outline) -> str:
     return fill_template(
         "change.jinja",
         outline=outline,
+        date=date_of(outline.created),
         conversations=conversations,
         language_of=language_of_path,
         cwe_notice=cwe_notice(turn for _, turns in conversations for turn in turns),

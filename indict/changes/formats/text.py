@@ -16,8 +16,10 @@ def as_text(outline: Outline) -> str:
     """Each line starts with a word or mark of ours, so none reads as a patch or a command."""
     lines = [f"{outline.outcome}. {outline.meaning}"]
     lines += [f"  - {_line(reason)}" for reason in outline.reasons]
+    if outline.next_step:
+        lines.append(f"Next: {_line(outline.next_step)}")
     for section in outline.sections:
-        lines += ["", section.title]
+        lines += ["", section.title, *filter(None, [section.meaning])]
         for index, entry in enumerate(section.entries):
             if index and section.entries[index - 1].excerpts:
                 lines.append("")
