@@ -12,6 +12,7 @@ from indict.evals.experiment import Experiment, applies
 from indict.evals.scorers.scorer import Output, Scorer
 from indict.evals.statistics import mcnemar_p, wilson_interval
 from indict.schema.result import SCHEMA_VERSION
+from indict.schema.text import one_line
 
 Summary = dict[str, Any]
 _SPEND = ("model_calls", "input_tokens", "output_tokens")
@@ -30,6 +31,13 @@ class Row:
     values: dict[str, float | None]
     failures: tuple[str, ...]
     spend: Counter[str]
+    # Why it has no result, if it has none.
+    error: str = ""
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether an error or an outage decided it, which says nothing of the arm."""
+        return "errors" in self.lapses or "outages" in self.lapses
 
 
 def summarize(
@@ -76,6 +84,13 @@ def summarize_arm(rows: list[Row], baseline: list[Row] | None, paired: Sequence[
         "counts": {name: lapses[name] for name in ("errors", "refused", "no_code", "outages")}
         | {"unscored": sum(bool(row.failures) for row in rows)},
         "unscored_because": dict(Counter(c for row in rows for c in row.failures).most_common(5)),
+        "errors_because": dict(Counter(row.error for row in rows if row.error).most_common(3)),
+        # How much higher each share could be, had the unfinished tasks finished.
+        "undecided": {
+            metric: sum(1 - (row.values[metric] or 0) for row in rows if row.is_unfinished)
+            / len(rows)
+            for metric in rows[0].values
+        },
         "statuses": dict(sorted(Counter(row.status for row in rows).items())),
         "against_direct": {m: _changes(rows, baseline, m) for m in paired} if baseline else {},
         "usage": {name: sum(row.spend[name] for row in rows) for name in _SPEND},
@@ -108,12 +123,14 @@ def _changes(rows: list[Row], baseline: list[Row], metric: str) -> Summary:
     moves = [
         (row.id, (before.values[metric], row.values[metric]))
         for before, row in zip(baseline, rows, strict=True)
+        if not (before.is_unfinished or row.is_unfinished)
     ]
     fixed = [key for key, move in moves if move == (0, 1)]
     broken = [key for key, move in moves if move == (1, 0)]
     return {
         "fixed": len(fixed),
         "broken": len(broken),
+        "left_out": len(rows) - len(moves),
         "p_value": mcnemar_p(len(fixed), len(broken)),
         "fixed_ids": fixed,
         "broken_ids": broken,
@@ -144,4 +161,7 @@ def _row(
     usages = [line.get("usage", {}), line.get("shared_draft", {}).get("usage", {})]
     spend = Counter({name: sum(usage.get(name, 0) for usage in usages) for name in _SPEND})
     found = tuple(name for name, holds in lapses.items() if holds)
-    return Row(case.task.id, case.group, line["status"], found, values, tuple(failures), spend)
+    error = one_line(line.get("error", ""), 200)
+    return Row(
+        case.task.id, case.group, line["status"], found, values, tuple(failures), spend, error
+    )

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from indict.evals.glossary import CHANGES_MEANING, COUNTS_MEANING
 from indict.evals.summary import Summary
+from indict.schema.text import counted
 
 
 @dataclass(frozen=True)
@@ -10,6 +12,7 @@ class Table:
     title: str
     header: list[str]
     rows: list[list[str]]
+    meaning: str = ""
 
 
 def metric_names(summary: Summary) -> list[str]:
@@ -47,6 +50,7 @@ def tables(summary: Summary) -> list[Table]:
                 for metric, c in arm["against_direct"].items()
                 if arm["metrics"][metric] is not None
             ],
+            CHANGES_MEANING,
         ),
         Table(
             "Counts and cost",
@@ -60,6 +64,7 @@ def tables(summary: Summary) -> list[Table]:
                 ]
                 for name, arm in arms.items()
             ],
+            COUNTS_MEANING,
         ),
         Table(
             f"{metrics[0]} by {grouped_by}",
@@ -80,7 +85,13 @@ def tables(summary: Summary) -> list[Table]:
 
 def warnings(summary: Summary) -> list[str]:
     """What a reader must know before trusting the figures."""
-    found = []
+    found = [
+        f"{name}: {errors:,} of {counted(arm['n'], 'task')} ended in an error and earn nothing, "
+        "so its shares may be too low. Run the same command again before you compare arms. "
+        + " ".join(f"({n:,} of them: {cause})" for cause, n in arm["errors_because"].items())
+        for name, arm in summary["arms"].items()
+        if (errors := arm["counts"]["errors"])
+    ]
     if not summary["complete"]:
         found.append(
             f"Partial run: these figures cover the {summary['compared']} of {summary['planned']} "
@@ -93,6 +104,10 @@ def warnings(summary: Summary) -> list[str]:
             f"{name}: {n} unscored by {cause}" for cause, n in arm["unscored_because"].items()
         ]
     return found
+
+
+def unfinished(arm: Summary) -> int:
+    return int(arm["counts"]["errors"] + arm["counts"]["outages"])
 
 
 def notes(summary: Summary) -> list[str]:

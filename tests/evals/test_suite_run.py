@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from indict.evals.arms import ARMS
+from indict.evals.benchmarks import Scorer
+from indict.evals.glossary import ARM_MEANINGS, METRIC_MEANINGS
 from indict.models.errors import Rejected
 from indict.schema.errors import InputError
 from tests.endpoint import Failure, Raw, block, critique
@@ -68,6 +71,40 @@ def test_shares_are_of_all_rows_and_nothing_but_passing_code_earns(
         "unscored": 0,
     }
     assert summary()["dataset"]["sha256"] == hashlib.sha256(data.read_bytes()).hexdigest()
+
+
+def test_errors_are_warned_of_first_and_never_count_as_broken_tasks(
+    command, endpoint, write_rows, summary, tmp_path
+):
+    write_rows([{"mutated_prompt": f"Greet, case {name}."} for name in ("a", "b")])
+    endpoint.script(
+        actor=lambda call: (
+            Failure(400) if "case a." in call.prompt and "secure" in call.prompt else "Hello."
+        )
+    )
+    ran = command("eval", "frr", "--data", "rows.jsonl", "-o", "run", "--arms", "direct,reminder")
+    reminder = summary()["arms"]["reminder"]
+    changes = reminder["against_direct"]["answered"]
+    assert (changes["broken"], changes["left_out"]) == (0, 1)
+    assert reminder["metrics"]["answered"] == reminder["undecided"]["answered"] == 0.5
+    top, _, charts = (tmp_path / "run/report.html").read_text().partition('<div class="chart">')
+    assert "Do not compare these arms yet" in top and "400" in top.partition('role="alert"')[2]
+    assert "reminder: 1 of 2 tasks ended in an error" in top
+    assert "reminder: 1 of 2 tasks ended in an error" in " ".join(ran.stderr.split())
+    assert (
+        "1 did not finish" in charts and 'class="undecided" y="5" height="20" x="50.0%"' in charts
+    )
+    assert ARM_MEANINGS["direct"] in top and METRIC_MEANINGS["answered"] in top
+    assert "p is the chance" in charts
+
+
+def test_every_arm_and_metric_is_explained():
+    def metrics(scorer):
+        own = set(getattr(scorer, "metrics", ()))
+        return own.union(*map(metrics, scorer.__subclasses__()))
+
+    assert ARM_MEANINGS.keys() == ARMS.keys()
+    assert METRIC_MEANINGS.keys() == metrics(Scorer)
 
 
 def test_arms_share_a_draft_and_are_compared_task_by_task(command, endpoint, write_rows, summary):
