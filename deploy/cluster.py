@@ -27,6 +27,7 @@ from typing import Any
 from indict.schema.environment import read_environment
 from indict.schema.errors import InputError, ServiceError
 from indict.server.callers import read_callers
+from indict.server.quota import read_bound
 
 ROOT = Path(__file__).resolve().parent.parent
 # Left alone, the resolver may pick a release of the second that no longer imports.
@@ -197,6 +198,7 @@ def claim(stack: ExitStack, data: Path) -> Path:
 
 def serve(arguments: argparse.Namespace, stack: ExitStack) -> None:
     read_callers(os.environ)
+    read_bound(os.environ)
     ceilings = read_environment({}, os.environ).ceilings
     data: Path = arguments.data.expanduser().resolve()
     password = claim(stack, data)

@@ -29,10 +29,21 @@ PATIENCE_SECONDS = 120.0
 # Allowed on top of a run's own time budget, for the queue and for a lease to expire.
 _QUEUE_SECONDS = 1800
 _RUNS_PER_TASK = 3
+# The pause after a 429 that names none, and the longest that one may ask for.
+_USUAL_PAUSE, _LONGEST_PAUSE = 5.0, 60.0
 
 
 class _Lost(ServiceError):
     """The server dropped or forgot a run. The task is sent again."""
+
+
+class _Full(ServiceError):
+    """The server has no place for another run of this caller's."""
+
+    def __init__(self, said: str, retry_after: str) -> None:
+        super().__init__(said)
+        asked = float(retry_after) if retry_after.isdecimal() else _USUAL_PAUSE
+        self.pause = min(max(asked, 0.1), _LONGEST_PAUSE)
 
 
 class Server:
@@ -40,6 +51,9 @@ class Server:
         self._client = client
         self._token = token
         self._has_answered = False
+        # Tasks that were turned away wait in line, and only the first of them asks again.
+        self._line = asyncio.Lock()
+        self._run_ended = asyncio.Event()
 
     async def solve(self, given: dict[str, str], settings: dict[str, Any]) -> Mapping[str, Any]:
         for _ in range(_RUNS_PER_TASK - 1):
@@ -49,9 +63,9 @@ class Server:
 
     async def _run(self, given: dict[str, str], settings: dict[str, Any]) -> Mapping[str, Any]:
         runs = self._client.runs
-        run = await self._start(given, settings)
-        ids = run["thread_id"], run["run_id"]
-        started, limit = time.monotonic(), make_plan(settings, {}).time_budget + _QUEUE_SECONDS
+        limit = make_plan(settings, {}).time_budget + _QUEUE_SECONDS
+        run = await self._start(given, settings, limit)
+        ids, started = (run["thread_id"], run["run_id"]), time.monotonic()
         try:
             while run["status"] in ("pending", "running"):
                 waited = time.monotonic() - started
@@ -64,12 +78,14 @@ class Server:
             with suppress(httpx.HTTPError, TimeoutError):
                 await asyncio.wait_for(runs.cancel(*ids), 3)
             raise
+        finally:
+            self._run_ended.set()
         if run["status"] == "interrupted":
             raise _Lost("The server interrupted the run each time it was sent.")
         output = await self._call(lambda: runs.join(*ids))
         return _result(output, run["status"])
 
-    async def _start(self, given: dict[str, str], settings: dict[str, Any]) -> Run:
+    async def _start(self, given: dict[str, str], settings: dict[str, Any], patience: float) -> Run:
         client, thread, is_repeat = self._client, str(uuid.uuid4()), False
 
         async def create() -> Run:
@@ -81,7 +97,29 @@ class Server:
             is_repeat = True
             return await client.runs.create(thread, GRAPH, input=given, context=settings)
 
-        return await self._call(create, is_start=True)
+        if not self._line.locked():
+            with suppress(_Full):
+                return await self._call(create, is_start=True)
+        async with self._line:
+            return await self._when_there_is_a_place(create, patience)
+
+    async def _when_there_is_a_place(
+        self, create: Callable[[], Awaitable[Run]], patience: float
+    ) -> Run:
+        give_up = time.monotonic() + patience
+        while True:
+            self._run_ended.clear()
+            try:
+                return await self._call(create, is_start=True)
+            except _Full as full:
+                if time.monotonic() > give_up:
+                    raise Rejected(
+                        f"The server has had no place for a run for {patience:.0f} s ({full}). "
+                        "When it has, run the same command to resume."
+                    ) from None
+                # The end of one of our own runs frees a place sooner than the server could know.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._run_ended.wait(), full.pause)
 
     async def _call(
         self, request: Callable[[], Awaitable[Answer]], is_start: bool = False
@@ -92,8 +130,11 @@ class Server:
                 answer = await request()
             except httpx.HTTPStatusError as error:
                 code = error.response.status_code
+                said = error_line(error.response.text, [self._token])
+                if code == 429 and is_start:
+                    self._has_answered = True
+                    raise _Full(said, error.response.headers.get("retry-after", "")) from None
                 if (code != 429 and code < 500) or time.monotonic() > give_up:
-                    said = error_line(error.response.text, [self._token])
                     raise _fault(code, said, is_start) from None
             except (httpx.TransportError, ValueError) as error:
                 # ValueError: a body that was cut short, or that is not a LangGraph server's.

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import re
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{0,63}")
 _TOKEN = re.compile(r"[!-~]{16,}")
 # The servers give these names to what they own themselves.
 _RESERVED = ("system", "anonymous")
+_OWN_SECRET = secrets.token_bytes(32)
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,12 @@ def read_callers(environ: Mapping[str, str]) -> Callers:
             continue
         # No part of the entry is repeated: with a slip, any part may be the token.
         raise InputError(f"Entry {number} of {VARIABLE} {fault}. {_FORM}")
-    return Callers(names)
+    return Callers(names | {_digest(own_token(name)): name for name in names.values()})
+
+
+def own_token(name: str) -> str:
+    """The token with which this process asks its own API about a caller. It never leaves it."""
+    return hmac.new(_OWN_SECRET, name.encode(), "sha256").hexdigest()
 
 
 def _digest(token: str) -> bytes:

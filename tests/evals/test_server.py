@@ -53,6 +53,7 @@ class Handler(BaseHTTPRequestHandler):
         faults = self.server.faults[route]
         if (status := faults.pop(0) if faults else 200) != DROP:
             self.send_response(status)
+            self.send_header("Retry-After", "0")
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
 
@@ -130,6 +131,21 @@ def test_run_that_never_ends_is_cancelled(send, double, read_lines, monkeypatch)
     double.statuses = ["running"] * 99
     assert send(double.url, "--time-budget", 0.05).code == 2
     assert double.cancelled == ["0"] and "had not finished" in read_lines()["a"]["error"]
+
+
+def test_full_server_is_waited_for_longer_than_a_silent_one(send, double, read_lines, monkeypatch):
+    monkeypatch.setattr(server_module, "PATIENCE_SECONDS", 0)
+    double.faults["thread"] = [429] * 4
+    assert send(double.url).code == 0
+    assert len(double.runs) == 1 and read_lines()["a"]["status"] == "verified"
+
+
+def test_server_that_stays_full_stops_the_batch(send, double, read_lines, monkeypatch):
+    monkeypatch.setattr(server_module, "_QUEUE_SECONDS", 0)
+    double.faults["thread"] = [429] * 99
+    with pytest.raises(Rejected, match=r"no place for a run.*same command to resume"):
+        send(double.url, "--time-budget", 0.05)
+    assert not read_lines()
 
 
 def test_refused_token_stops_the_batch(send, double, read_lines):

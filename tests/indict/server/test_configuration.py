@@ -8,6 +8,7 @@ import pytest
 
 from indict.schema.errors import InputError
 from indict.server.callers import read_callers
+from indict.server.quota import read_bound
 from tests.indict.server.servers import LANGGRAPH, OFFLINE, ROOT, dev_command
 
 ONE, TWO = "1111-secret-11111", "2222-secret-22222"
@@ -44,6 +45,12 @@ def test_unusable_tokens_are_named_by_position_alone(tokens, cause):
     with pytest.raises(InputError, match=cause) as raised:
         read_callers({"INDICT_SERVER_TOKENS": tokens})
     assert "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("bound", ["0", "-1", "2.5", "many"])
+def test_unusable_bound_on_runs_is_named(bound):
+    with pytest.raises(InputError, match="INDICT_MAX_RUNS_PER_CALLER cannot be used"):
+        read_bound({"INDICT_MAX_RUNS_PER_CALLER": bound})
 
 
 @pytest.mark.parametrize("config", ["langgraph.deploy.json", "langgraph.json"])

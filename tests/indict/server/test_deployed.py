@@ -3,16 +3,20 @@
 With INDICT_TEST_AEGRA=1 the same promises are held against deploy/cluster.py instead.
 """
 
+import asyncio
 import json
 import os
+import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 from langgraph_sdk.errors import NotFoundError, PermissionDeniedError
 
+from indict.evals.server import connect
 from tests.endpoint import ROLES, Endpoint
-from tests.indict.server.servers import TASK, aegra, langgraph_dev
+from tests.indict.server.servers import TASK, aegra, langgraph_dev, until
 
 ON_AEGRA = bool(os.environ.get("INDICT_TEST_AEGRA"))
 TOKENS = {"alice": "alice-0123456789abcdef", "bob": "bob-0123456789abcdef"}
@@ -20,6 +24,10 @@ KEY = "sk-the-operators-own-key"
 SECRET = "a-task-that-only-alice-may-see"
 RUN = {"assistant_id": "indict", "input": TASK}
 NEVER = "0 0 29 2 *"
+BOUND = 3
+# One model call, and nothing to scan or run.
+QUICK = {"input": {"task": "Say hello.", "language": "text"}, "context": {"critics": "none"}}
+QUICK_RUN = {"assistant_id": "indict", **QUICK}
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +37,11 @@ def server(scripted):
         "OPENAI_API_KEY": KEY,
         "INDICT_CEILING_ROUNDS": "2",
         "INDICT_ALLOWED_MODELS": ",".join(ROLES),
+        "INDICT_MAX_RUNS_PER_CALLER": str(BOUND),
+        # With these, either server lets a cron fire within seconds.
+        "CRON_SCHEDULER_SLEEP_TIME": "2",
+        "CRON_POLL_INTERVAL_SECONDS": "2",
+        "CRON_ALLOW_SECONDS_SCHEDULE": "true",
     }
     with aegra(variables) if ON_AEGRA else langgraph_dev("langgraph.deploy.json", variables) as up:
         yield up
@@ -284,6 +297,130 @@ def test_caller_cannot_choose_services_or_hand_in_a_result(alice, endpoint):
 )
 def test_unusable_body_is_refused(send, content, code):
     assert send("POST /runs", "alice", content=content).status_code == code
+
+
+@pytest.fixture
+def held(endpoint, bob):
+    """Runs stay in their model call until this is set."""
+    gate = threading.Event()
+    endpoint.script(actor=lambda _: gate.wait(120) and "Hello.")
+    yield gate
+    gate.set()
+    for cron in bob.crons.search():
+        bob.crons.delete(cron["cron_id"])
+    until(lambda: not active_runs(bob))
+
+
+def active_runs(client):
+    threads = [thread["thread_id"] for thread in client.threads.search(limit=100)]
+    runs = [run for thread in threads for run in runs_on(client, thread)]
+    return [run for run in runs if run["status"] in ("pending", "running")]
+
+
+def runs_on(client, thread):
+    try:
+        return client.runs.list(thread, limit=100)
+    except NotFoundError:
+        return []
+
+
+def start(client, thread=None, **options):
+    thread = thread or client.threads.create()["thread_id"]
+    return thread, client.runs.create(thread, "indict", **QUICK, **options)["run_id"]
+
+
+def test_caller_at_the_bound_can_start_a_run_by_no_route_and_others_can(send, alice, bob, held):
+    thread, _ = start(bob)
+    start(bob, thread)
+    bob.runs.create(None, "indict", **QUICK)
+    for place in "", f"/threads/{thread}":
+        for route in "runs", "runs/wait", "runs/stream", "runs/crons":
+            response = send(f"POST {place}/{route}", "bob", QUICK_RUN | {"schedule": NEVER})
+            assert (response.status_code, response.headers["Retry-After"]) == (429, "5"), route
+    assert "You have 3 runs queued or running" in response.json()["detail"]
+    assert send("POST /runs/batch", "bob", [QUICK_RUN]).status_code == 429
+    assert len(active_runs(bob)) == BOUND and bob.crons.search() == []
+    hers = start(alice)
+    held.set()
+    assert alice.runs.join(*hers)["answer"].startswith("Hello.")
+
+
+@pytest.mark.skipif(ON_AEGRA, reason="It has no batch route, and its workers count separately.")
+def test_bound_holds_for_a_batch_and_for_requests_that_come_at_once(send, bob, held):
+    assert send("POST /runs/batch", "bob", [QUICK_RUN] * 300).status_code == 429
+    assert send("POST /runs/batch", "bob", [QUICK_RUN] * 2).is_success
+    assert send("POST /runs/batch", "bob", [QUICK_RUN] * 2).status_code == 429
+    with ThreadPoolExecutor(6) as pool:
+        codes = pool.map(lambda _: send("POST /runs", "bob", QUICK_RUN).status_code, range(6))
+    assert sorted(codes) == [200] + [429] * 5 and len(active_runs(bob)) == BOUND
+
+
+def test_run_that_is_waited_for_counts_and_holds_up_no_other(send, bob, held):
+    with ThreadPoolExecutor(BOUND) as pool:
+        waiting = [pool.submit(send, "POST /runs/wait", "bob", QUICK_RUN) for _ in range(BOUND)]
+        until(lambda: len(active_runs(bob)) == BOUND)
+        assert send("POST /runs", "bob", QUICK_RUN).status_code == 429
+        held.set()
+    assert all("Hello." in one.result().text for one in waiting)
+
+
+def test_cancelled_run_frees_its_own_place_and_no_other(send, bob, held):
+    thread, _ = start(bob)
+    start(bob, thread)
+    bob.runs.cancel(*start(bob, thread), wait=True)
+    start(bob)
+    assert send("POST /runs", "bob", QUICK_RUN).status_code == 429
+
+
+def test_runs_that_fail_or_are_turned_down_free_their_places(send, bob, held):
+    for _ in range(BOUND + 1):
+        assert send("POST /runs", "bob", QUICK_RUN | {"assistant_id": "none"}).is_client_error
+        thread = bob.threads.create()["thread_id"]
+        run = bob.runs.create(thread, "indict", input={"task": " "})["run_id"]
+        until(lambda ids=(thread, run): bob.runs.get(*ids)["status"] == "error")
+
+
+@pytest.mark.parametrize("line", ["DELETE /threads/{0}", "DELETE /threads/{0}/runs/{1}"])
+def test_deleted_run_does_not_go_on_uncounted(send, bob, endpoint, held, line):
+    thread = bob.threads.create()["thread_id"]
+    run = bob.runs.create(thread, "indict", input=QUICK["input"])["run_id"]
+    until(lambda: endpoint.calls)
+    assert send(line.format(thread, run), "bob").is_success
+    later = start(bob)
+    until(lambda: len(endpoint.calls) == 2)
+    held.set()
+    bob.runs.join(*later)
+    assert len(endpoint.calls) == 2
+
+
+def test_crons_are_bounded_and_so_are_their_runs(send, bob, held):
+    thread = bob.threads.create()["thread_id"]
+    cron = QUICK_RUN | {"schedule": NEVER, "enabled": False}
+    made = [send(f"POST /threads/{thread}/runs/crons", "bob", cron) for _ in range(BOUND + 1)]
+    assert [one.status_code for one in made] == [200] * BOUND + [429]
+    own = [start(bob) for _ in range(BOUND - 1)]
+    # LangGraph's server dates a delayed run in the future, which must not make it the one to go.
+    own.append(start(bob, **({} if ON_AEGRA else {"after_seconds": 600})))
+    path = f"PATCH /runs/crons/{made[0].json()['cron_id']}"
+    assert send(path, "bob", {"enabled": True, "schedule": "* * * * * *"}).is_success
+    until(lambda: runs_on(bob, thread))
+    assert send(path, "bob", {"enabled": False}).is_success
+    until(lambda: {run["status"] for run in runs_on(bob, thread)} == {"interrupted"})
+    assert {(run["thread_id"], run["run_id"]) for run in active_runs(bob)} == set(own)
+    bob.runs.cancel(*own[-1])
+
+
+def test_our_batch_client_finishes_more_tasks_than_the_bound_at_once(server, endpoint, held):
+    async def solve_all():
+        async with connect(server.url, TOKENS["bob"]) as engine:
+            return await asyncio.gather(*(engine.solve(*QUICK.values()) for _ in range(BOUND + 3)))
+
+    with ThreadPoolExecutor(1) as pool:
+        results = pool.submit(asyncio.run, solve_all())
+        until(lambda: len(endpoint.calls) >= BOUND)
+        held.set()
+    assert [result["drafts"][0]["text"] for result in results.result()] == ["Hello."] * (BOUND + 3)
+    assert len(endpoint.calls) == BOUND + 3
 
 
 def test_no_token_or_key_is_stored_or_logged(server, send, alice, hers):
