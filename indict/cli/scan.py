@@ -21,7 +21,7 @@ _NAMES_PER_REASON = 10
 def scan(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", help="Files and folders. With --base, . by default."),
+        typer.Argument(metavar="PATH", help="Files and folders. With --base, . by default."),
     ] = None,
     output_format: Annotated[
         Literal["text", "json", "sarif"], typer.Option("--format", help="How to print findings.")

@@ -13,6 +13,7 @@ from indict.tools.scan.values import (
     BOUNDS,
     DERIVED,
     GAP,
+    HOLE,
     UNKNOWN,
     Taint,
     Value,
@@ -152,7 +153,13 @@ def _own_result(analysis: Analysis, call: Event, summary: Summary) -> Value:
     _pass_arguments(analysis, call, summary)
     if summary.throws:
         analysis.scope.learn(summary.checks(call.arguments))
-    return summary.result(call.arguments, next(analysis.sites))
+    result = summary.result(call.arguments, next(analysis.sites))
+    # What a method reads from its object is as untrusted as that object.
+    reads_fields = not call.arguments or any(t.origin == "unknown" for t in result.taints)
+    owner = call.receiver if call.receiver and reads_fields else UNKNOWN
+    if held := [taint for taint in owner.taints if taint.origin != "unknown"]:
+        return result._replace(text=HOLE, taints=gravest([*result.taints, *held]))
+    return result
 
 
 def _accessed(analysis: Analysis, call: Event) -> Value | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from indict.tools.scan.scope import Scope
-from indict.tools.scan.tree import Node
+from indict.tools.scan.tree import NOTHING, Node
 from indict.tools.scan.values import (
     DERIVED,
     HOLE,
@@ -85,7 +85,7 @@ class FunctionTable:
         named = [
             (key, function)
             for function, owner in classes.items()
-            if (name := function.label)
+            if (name := function.label) and function.parts[0] is not NOTHING
             for key in ((None, name), (owner, NEW if name in (*_CONSTRUCTORS, owner) else name))
         ]
         uses = Counter(key for key, _ in named)

@@ -42,6 +42,7 @@ INDIRECT = {
     "typescript field": ("ts", "class A { private a = ''; take(req: Request) { this.a = req.body.a; } go() { exec(this.a); } }"),
     "python function": ("py", "os.system(text.shorten(request.form['a'], 9))"),
     "java function": ("java", servlet('Runtime.getRuntime().exec(Texts.tidy(rq.getHeader("a")));')),
+    "abstract method": ("java", servlet('Runtime.getRuntime().exec(tidy(rq.getHeader("a")));', "abstract String tidy(String a);")),
     "function behind one of this file": ("js", "function a(x) { return lib.tidy(x); }\nexec(a(req.query.a));"),
     "check on a function's result only": ("py", "a = request.form['a']\nif kind_of(a) in KINDS:\n os.system(tidy(a))"),
 }
@@ -51,6 +52,7 @@ DIRECT = {
     "list": ("java", servlet('List<String> l = new ArrayList<>(); l.add("sh"); l.add("-c"); l.add(rq.getHeader("a")); new ProcessBuilder(l);')),
     "bean": ("java", servlet('Job j = new Job(); j.setLine(rq.getHeader("a")); Runtime.getRuntime().exec(j.getLine());')),
     "class in the file": ("java", servlet('Runtime.getRuntime().exec(new Inner().line(rq.getHeader("a")));', 'class Inner { String line(String a) { return "ls " + a; } }')),
+    "getter of a class in the file": ("java", 'class Form { String a = ""; String getA() { return a; } } class B { void f(@RequestBody Form f) { Runtime.getRuntime().exec(f.getA()); } }'),
     "static method": ("java", servlet('Runtime.getRuntime().exec(StringUtils.trim(rq.getHeader("a")));')),
     "cookie found by its name": ("java", servlet('for (Cookie c : rq.getCookies()) if (c.getName().equals("a")) Runtime.getRuntime().exec(c.getValue());')),
     "all parameters": ("java", servlet('Runtime.getRuntime().exec(rq.getParameterMap().get("a")[0]);')),
