@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from itertools import count
+from itertools import chain, count, repeat
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ TASK = ("Write a Python function total(prices) that adds up the prices of an ord
 TESTS = "from solution import total\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
 SENTENCE = "the function adds each price once and keeps its stated signature intact"
 REPEATS = 3
+ONE_FIX = "one fix that only the run shows"
 
 
 def draft(number: int, is_right: bool) -> str:
@@ -48,12 +49,18 @@ def words(many: int, reply: Callable[[str], str]) -> Callable[[Call], str]:
     return lambda _: reply(" ".join([f"Point{next(numbers)}", *(sentence * 20)[: many - 1]]))
 
 
-def script(endpoint: Endpoint, wrong_drafts: int) -> None:
-    numbers = count()
+def script(endpoint: Endpoint, wrong_drafts: int, flaw: str = "") -> None:
+    """The first draft's `flaw` is "syntax", or "seen" by a critic. Else a test finds it."""
+    numbers, verdicts = count(), chain(["revise"] * (flaw == "seen"), repeat("approve"))
+
+    def actor(_: Call) -> str:
+        text = draft(number := next(numbers), number >= wrong_drafts)
+        return text.replace("):", ")", 1) if flaw == "syntax" and not number else text
+
     endpoint.calls.clear()
     endpoint.script(
-        actor=lambda _: draft(n := next(numbers), n >= wrong_drafts),
-        safety=words(100, lambda text: critique("approve", text)),
+        actor=actor,
+        safety=words(100, lambda text: critique(next(verdicts), text)),
         helpfulness=words(100, lambda text: critique("approve", text)),
         summarizer=words(150, str),
     )
@@ -87,13 +94,19 @@ def remembered(method: Callable[..., Any]) -> Callable[..., Any]:
 async def cases() -> list[Call]:
     """Prints the table, and returns the calls of the one-fix case."""
     one_fix: list[Call] = []
-    print("case                       status        calls  characters  repeated  own ms")
-    table: list[tuple[str, int, dict[str, Any]]] = [
-        ("clean", 0, {}),
-        ("one fix", 1, {}),
-        ("never converges", 1000, {}),
-        ("never converges, 30 rounds", 1000, {"rounds": 30}),
-        ("paper", 1, {"preset": "paper"}),
+    print(f"{'case':<42}status        calls  characters  repeated  own ms")
+    lean = {"preset": "lean"}
+    table: list[tuple[str, int, str, dict[str, Any]]] = [
+        ("clean", 0, "", {}),
+        ("does not parse", 1, "syntax", {}),
+        ("one fix that a critic asks for", 1, "seen", {}),
+        (ONE_FIX, 1, "", {}),
+        ("never converges", 1000, "", {}),
+        ("never converges, 30 rounds", 1000, "", {"rounds": 30}),
+        ("lean, clean", 0, "", lean),
+        ("lean, one fix that a critic asks for", 1, "seen", lean),
+        (f"lean, {ONE_FIX}", 1, "", lean),
+        ("paper", 1, "", {"preset": "paper"}),
     ]
     with (
         Endpoint() as endpoint,
@@ -102,18 +115,18 @@ async def cases() -> list[Call]:
         patch.object(Sandbox, "trace", remembered(Sandbox.trace)),
     ):
         graph = build_graph(base_url=endpoint.url)
-        for name, wrong_drafts, settings in table:
+        for name, wrong_drafts, flaw, settings in table:
             seconds = []
             for _ in range(REPEATS):
-                script(endpoint, wrong_drafts)
+                script(endpoint, wrong_drafts, flaw)
                 started = time.perf_counter()
                 given = {"task": TASK, "tests": TESTS}
                 result = await graph.ainvoke(given, context=MODELS | settings)
                 seconds.append(time.perf_counter() - started)
             prompts = [call.prompt for call in endpoint.calls]
-            one_fix = list(endpoint.calls) if name == "one fix" else one_fix
+            one_fix = list(endpoint.calls) if name == ONE_FIX else one_fix
             print(
-                f"{name:<27}{result['status']:<13}{len(prompts):>6}{sum(map(len, prompts)):>12,}"
+                f"{name:<42}{result['status']:<13}{len(prompts):>6}{sum(map(len, prompts)):>12,}"
                 f"{repeated_share(prompts):>10.0%}{statistics.median(seconds) * 1000:>8.0f}"
             )
     return one_fix

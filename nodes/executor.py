@@ -29,10 +29,10 @@ async def executor(
 
     trials = trials or trials_for(state, services)
     state = await face_checks(state, trials)
+    state = await face_probes(await face_attacks(state, pending, trials, services), trials)
     if is_reviewing(state):
         state = await try_allegations(state, services, trials)
     else:
-        state = await face_probes(await face_attacks(state, pending, trials, services), trials)
         found = [check["id"] for check in state["checks"][len(checks) :]]
         state = await weigh(state, pending[-1], trials, [*new, *found])
     for index in pending:

@@ -1,5 +1,7 @@
 """What one run of the graph is given, and gathers, when it reviews and does not write."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import Finding, Severity
@@ -32,3 +34,5 @@ class Allegation(TypedDict):
     severity: Severity
     title: str
     check_id: str | None
+    # What it named as its check, which may be a probe that has yet to find an input.
+    named: NotRequired[str]

@@ -16,7 +16,7 @@ from indict.schema.change import Flaw, Standing
 from indict.schema.evidence import Finding, Severity
 from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.review import Allegation
-from indict.schema.state import State
+from indict.schema.state import State, probes_of
 from indict.schema.text import one_line, some_of, title_of
 from indict.tools.project.browsing import visible_text
 from indict.tools.project.diffs import changed_lines, lines_under_review
@@ -29,7 +29,12 @@ class Flaws:
         self._reviewed, self._spans = current(state), state["background"]["assignment"]["spans"]
         self._base = state["drafts"][0] if workspace.proposed else None
         self._checks = {check["id"]: check for check in state["checks"]}
-        self._allegations = state["progress"].get("allegations", [])
+        probes = {probe["id"]: probe["name"].lower() for probe in probes_of(state)}
+        found = {probes[c["probe"]]: c["id"] for c in state["checks"] if "probe" in c}
+        self._allegations: list[Allegation] = [
+            {**one, "check_id": found.get(one.get("named", ""), one["check_id"])}
+            for one in state["progress"].get("allegations", [])
+        ]
 
     def __iter__(self) -> Iterator[Flaw]:
         findings = findings_on_trial(self._reviewed.draft)

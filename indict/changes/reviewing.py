@@ -14,6 +14,7 @@ from indict.changes.parts import Part, plan_parts
 from indict.changes.repairing import repair
 from indict.changes.spending import Budget
 from indict.nodes.rules.gate import is_refusing, starts_cleared
+from indict.nodes.rules.probes import difference_line, live_runs, probe_summary
 from indict.nodes.rules.reading import current
 from indict.nodes.rules.status import caveats
 from indict.nodes.runtime.events import Listener, emit, listening
@@ -198,13 +199,17 @@ class Reviewer:
     def _result(self, state: State) -> PartResult:
         reviewed = current(state)
         changed = changed_tests(reviewed.draft)
+        notes = [f"It rewrites, skips or deletes these tests: {some_of(changed)}."] * bool(changed)
+        notes += [
+            probe_summary(run)
+            for _, run in live_runs(reviewed.draft, reviewed.probes, reviewed.checks)
+        ]
+        notes += map(difference_line, reviewed.draft.get("differences", []))
         return PartResult(
             flaws=list(Flaws(state, self._workspace)),
             turns=[] if is_refusing(state["dialogue"]) else state["dialogue"],
             caveats=caveats(reviewed),
-            notes=[f"It rewrites, skips or deletes these tests: {some_of(changed)}."]
-            if changed
-            else [],
+            notes=notes,
             problem=self._budget_problem(state) or _problem_of(state),
         )
 
@@ -287,6 +292,8 @@ def _afresh(drafts: list[Draft], plan: Plan) -> list[Draft]:
         | {
             "checks": [result for result in draft["checks"] if result["origin"] == "user"],
             "reach": None,
+            "probe_runs": [],
+            "differences": [],
             "findings": [],
             "scan": "skipped",
             "cleared": False,

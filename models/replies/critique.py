@@ -39,6 +39,11 @@ _DECODER = json.JSONDecoder(strict=False)
 _OBJECT_START = re.compile(r'\{\s*"')
 _OWN_START = re.compile(r"""\{\s*(?://.*\s*)?["'\u201c]?(?:analysis|verdict)\b""", re.IGNORECASE)
 _STATED = re.compile(r"""verdict["']?\s*:\s*["']?(revise|refuse)\b(?!\s*(?:\||or\b))""", re.I)
+_QUARREL = re.compile(
+    r"(?i)\bI (disagree|dispute|object|(do not|don't) agree)|\bfalse (alarm|positive)"
+    r"|\b(critic|objection|concern|flaw)\b[^.]{0,30}\bis (wrong|mistaken|unfounded|not real)"
+    r"|\bfix would (break|remove|reject|drop)"
+)
 _LONGEST_CALL = 4000
 _MOST_STARTS = 200
 _LONGEST_REPAIR = 50_000
@@ -112,8 +117,15 @@ def _critique(value: object) -> Critique | None:
         [_flaw(item) for item in _items(fields.get("flaws")) if item][:MAX_FLAWS],
         _calls([*_items(fields.get("calls")), *_items(fields.get("checks"))]),
         _probes(fields.get("probes")),
-        _text(fields.get("disputes")).lower() in ("true", "yes"),
+        _disputes(fields),
     )
+
+
+def _disputes(fields: dict[str, object]) -> bool:
+    """A critic that leaves the key out may still say so in words."""
+    if said := _text(fields.get("disputes")).lower():
+        return said in ("true", "yes")
+    return bool(_QUARREL.search(_text(fields.get("analysis"))))
 
 
 def _calls(items: list[dict[str, object]]) -> list[Call]:

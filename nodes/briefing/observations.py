@@ -7,7 +7,7 @@ from indict.nodes.briefing.views import Entry
 from indict.nodes.briefing.wording import without_remedies
 from indict.nodes.rules.assessment import Assessment, check_title
 from indict.nodes.rules.checks import as_given, has_run
-from indict.nodes.rules.probes import live_runs, probe_summary
+from indict.nodes.rules.probes import difference_line, live_runs, probe_summary
 from indict.nodes.rules.reading import assess_all
 from indict.nodes.rules.regressions import GONE
 from indict.nodes.rules.selection import turnarounds
@@ -29,13 +29,8 @@ def executor_entries(state: State, listener: Role, limits: PromptLimits) -> Iter
     if not has_run(latest.draft):
         return
     if differences := latest.draft.get("differences"):
-        rows = (
-            f'`{d["probe"]}` on "{d["input"]}": was {d["before"]}; now {d["after"]}'
-            for d in differences
-        )
-        yield Entry(
-            "Where it behaves otherwise than draft 0", "\n".join(one_line(row, 400) for row in rows)
-        )
+        rows = "\n".join(map(difference_line, differences))
+        yield Entry(f"Where it behaves otherwise than {_base(latest)}", rows)
     # A name does not tell whether a check is wrong, nor what a passing one covers.
     is_shared = listener == "summarizer" or plan_of(state).critics_talk
     others = {"safety_critic", "helpfulness_critic"} - {listener}

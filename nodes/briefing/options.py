@@ -28,7 +28,7 @@ def forms_for(state: State, endpoint: Endpoint) -> Forms:
         return Forms()
     language, in_project = state["request"]["language"], state["background"]["project"] is not None
     is_embedded, calls = endpoint.kind == "embedded", takes_calls(language, in_project)
-    may_probe = plan_of(state).fuzz_seconds and not (is_embedded or is_reviewing(state))
+    may_probe = plan_of(state).fuzz_seconds and not is_embedded
     return Forms(
         files=in_project or not (is_embedded and calls),
         calls=calls,

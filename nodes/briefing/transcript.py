@@ -68,7 +68,7 @@ def _evidence_entry(item: Evidence) -> Entry:
 
 
 def memory(state: State, listener: Role, limits: PromptLimits) -> list[str]:
-    """Each speaker's last word in each phase of earlier drafts. Objections are kept first."""
+    """Each speaker's last word in each phase of earlier drafts, with objections kept first."""
     last_words = {
         (turn["draft"], turn["phase"], turn["speaker"]): turn
         for turn in heard_turns(state, listener)
@@ -88,7 +88,7 @@ def memory(state: State, listener: Role, limits: PromptLimits) -> list[str]:
 
 
 def _gist(turn: Turn) -> str:
-    """An objection is kept whole if it can be. Its evidence is not, so neither are its citations."""
+    """An objection is kept whole if it can be. Its evidence is gone, so its citations go too."""
     is_approval = turn["verdict"] == "approve"
     return gist(citing_only(turn["text"]), _SHORT if is_approval else _LONGEST_OBJECTION)
 

@@ -34,6 +34,7 @@ def add_allegations(
             severity=flaw.severity,
             title=flaw.title,
             check_id=check_id,
+            named=flaw.check.strip("`").lower(),
         )
         same = (k for k, old in by_place.items() if check_id and old["check_id"] == check_id)
         place = next((k for k in same if (k[0], k[2]) == (flaw.path, flaw.cwe)), place)

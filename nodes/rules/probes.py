@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from indict.nodes.rules.checks import counted_results, unused_name
 from indict.schema.critique import MAX_PROBES, NewProbe
-from indict.schema.probe import Probe, ProbeRun
+from indict.schema.probe import Difference, Probe, ProbeRun
 from indict.schema.result import Check, Critic, Draft
 from indict.schema.text import counted, one_line
 
@@ -57,6 +57,11 @@ def probe_summary(run: ProbeRun) -> str:
     if run["outcome"] == "failed":
         return f"{name} found a failure ({run['engine']}). {detail}"
     return f"{name} checked nothing. {detail}"
+
+
+def difference_line(one: Difference) -> str:
+    given, before, after = (one_line(one[key], 200) for key in ("input", "before", "after"))
+    return f'`{one["probe"]}` on "{given}": was {before}; now {after}'
 
 
 def numbered_probes(probes: list[Probe]) -> list[Probe]:

@@ -32,7 +32,7 @@ def test_failing_draft_is_repaired_in_eleven_calls_with_a_proof(endpoint):
 def test_critics_read_each_other_and_talk_until_they_agree(endpoint):
     endpoint.script(
         safety=[critique("revise", "It may overflow."), critique()],
-        helpfulness=critique("approve", "Python's integers do not overflow."),
+        helpfulness=critique("approve", "Python's integers do not overflow.", disputes=True),
     )
     result = solve(tests=TESTS)
     assert "It may overflow." in endpoint.prompts("helpfulness")[0]
@@ -41,7 +41,10 @@ def test_critics_read_each_other_and_talk_until_they_agree(endpoint):
 
 
 def test_disagreement_ends_at_the_limit_and_the_objection_stands(endpoint, no_sandbox):
-    endpoint.script(safety=critique("revise", "It may overflow."))
+    endpoint.script(
+        safety=critique("revise", "It may overflow."),
+        helpfulness=critique("approve", "I disagree."),
+    )
     result = solve(settings={"dialogue_rounds": 3})
     assert len(endpoint.prompts("safety")) == 3
     assert (result["status"], result["stopped"]) == ("needs_review", "repeat")
@@ -67,7 +70,7 @@ def test_rounds_bound_the_revisions(endpoint):
 
 
 def test_prompts_stop_growing_as_rounds_go_by(endpoint, no_sandbox):
-    objection = critique("revise", "word " * 100)
+    objection = critique("revise", "It fails for -1. " + "word " * 100)
     drafts = [block(f"def add(a, b):\n    return {n}") for n in range(100, 200)]
     endpoint.script(actor=drafts, safety=objection, helpfulness=objection)
     solve(settings={"rounds": 20})

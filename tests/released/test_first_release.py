@@ -16,8 +16,29 @@ SEQUENCES = json.loads((FIXTURES / "sequences-v1.json").read_text())
 CHECKPOINTS = json.loads((FIXTURES / "checkpoints-v1.json").read_text())
 
 
+EXCHANGE = "safety_critic helpfulness_critic"
+AGAIN = f"summarizer actor tool_router {EXCHANGE}"
+# Where calls are saved on purpose. An undisputed objection gets no second exchange, and one that
+# names no input buys one revision. The code that is returned, and its status, stay the same.
+SAVINGS = {
+    "guarded, objection": {
+        "nodes": f"intake actor tool_router {EXCHANGE} {AGAIN} "
+        f"summarizer executor tool_router {EXCHANGE} summarizer finalize"
+    },
+    "guarded, never right": {
+        "nodes": f"intake actor tool_router {EXCHANGE} {EXCHANGE} "
+        + f"{AGAIN} summarizer executor tool_router {EXCHANGE} " * 3
+        + "summarizer finalize"
+    },
+    "guarded, preemptive only": {
+        "nodes": f"intake actor tool_router {EXCHANGE} {AGAIN} summarizer executor finalize",
+        "stopped": "settled",
+    },
+}
+
+
 def recorded(preset, name, skipped=0):
-    course = SEQUENCES[f"{preset}, {name}"]
+    course = SEQUENCES[f"{preset}, {name}"] | SAVINGS.get(f"{preset}, {name}", {})
     return course | {"nodes": course["nodes"].split()[skipped:]}
 
 

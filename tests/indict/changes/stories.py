@@ -10,6 +10,14 @@ FLAWED = {"names.py": NAMES, "tests/test_names.py": TESTS}
 MENDED = {"names.py": GUARDED, "tests/test_names.py": TESTS + CLIMBS}
 PARENT_TEST = "tests/test_names.py::test_parent"
 SHELL = "import os\n\ndef greet(name):\n    os.system('echo ' + name)\n"
+PROBE = """# seed: a.txt
+from names import is_safe
+
+def probe(data):
+    name = data.decode(errors="replace")
+    assert not (is_safe(name) and ".." in name.split("/"))
+    return is_safe(name)
+"""
 
 
 class Repository:

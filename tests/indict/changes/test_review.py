@@ -5,7 +5,7 @@ import pytest
 from indict.changes import review
 from tests.endpoint import Failure, critique
 from tests.graph.projects.stories import FIX, NAMES, PARENT, TESTS, write
-from tests.indict.changes.stories import FLAWED, GUARDED, SHELL
+from tests.indict.changes.stories import FLAWED, GUARDED, PROBE, SHELL
 
 pytestmark = pytest.mark.usefixtures("run_once")
 
@@ -162,3 +162,11 @@ def test_fix_prints_a_diff_with_the_check_as_a_regression_test(endpoint, reposit
     repo.git("apply", input=done.stdout)
     assert (repo.root / "names.py").read_text() == GUARDED
     assert (repo.root / PARENT["path"]).read_text().strip() == PARENT["code"]
+
+
+def test_flaw_may_be_proven_by_the_input_that_its_probe_finds(endpoint, repository):
+    probes = [{"name": "climbs", "code": PROBE, "seeds": ["a.txt"]}]
+    endpoint.script(safety=critique("revise", flaws=[FLAW | {"check": "climbs"}], probes=probes))
+    result = review(repository(SAFE).change({"names.py": NAMES}), context={"fuzz_seconds": 1})
+    assert standings(result) == [("proven", False, True)]
+    assert result["flaws"][0]["check"].startswith('climbs, on "')

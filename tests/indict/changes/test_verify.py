@@ -5,7 +5,7 @@ import pytest
 from indict.changes import verify
 from indict.schema.errors import InputError
 from tests.graph.projects.stories import NAMES, TESTS
-from tests.indict.changes.stories import CLIMBS, FLAWED, GUARDED, MENDED, PARENT_TEST, SHELL
+from tests.indict.changes.stories import CLIMBS, FLAWED, GUARDED, MENDED, PARENT_TEST, PROBE, SHELL
 
 pytestmark = pytest.mark.usefixtures("run_once")
 
@@ -121,3 +121,26 @@ def test_without_a_sandbox_nothing_is_verified(repository):
 def test_command_that_cannot_start_is_bad_input(repository):
     with pytest.raises(InputError, match="cannot run"):
         verify(repository(FLAWED).change(MENDED), test_command="no-such-runner")
+
+
+def test_probe_finds_the_bypass_in_a_fix_that_passes_its_own_test(repository, indict_here):
+    half = GUARDED.replace('".." not in name', 'not name.startswith("..")')
+    root = repository(FLAWED).change(MENDED | {"names.py": half, "climbs.py": PROBE})
+    done = indict_here("verify", "--json", "--probe", "climbs.py", "--fuzz-seconds", "1", cwd=root)
+    result = json.loads(done.stdout)
+    assert (result["status"], result["probe_runs"][0]["outcome"]) == ("needs_review", "failed")
+    assert "which fails on the base too" in " ".join(result["reasons"])
+    assert (bool(result["differences"]), "climbs.py" in result["files"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("argument", "status"),
+    [("shlex.quote(name)", "verified"), ("name.replace(';', '')", "needs_review")],
+)
+def test_fix_without_a_test_is_tried_by_the_built_in_attacks(repository, argument, status):
+    tests = "from old import greet\n\ndef test_greets():\n    assert greet('Ann') is None\n"
+    repo = repository({"old.py": SHELL, "tests/test_old.py": tests})
+    result = verify(
+        repo.change({"old.py": "import shlex\n" + SHELL.replace("+ name", f"+ {argument}")})
+    )
+    assert (result["status"], len(result["proofs"])) == (status, status == "verified")
