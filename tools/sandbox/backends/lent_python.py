@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +18,9 @@ from indict.schema.errors import InputError
 from indict.tools.sandbox.backends.exposure import Exposure
 
 PYTEST_MODULES = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
+
+# Most of Pygments is for other languages, which pytest never loads.
+UNUSED_BY_PYTEST = r"pygments/(lexers|styles)/(?!__init__|_mapping|python|diff|default)"
 
 REMEDY = "give --python a Python 3 interpreter or a virtualenv's folder."
 
@@ -63,6 +67,7 @@ class Interpreter:
 def lend_python(choice: str | None) -> Exposure:
     python = describe(find_python(choice))
     ours = pytest_paths()
+    _compile_pytest(python, ours)
     search_path = list(python.packages)
     for folder in python.packages:
         search_path += [
@@ -84,6 +89,30 @@ def lend_python(choice: str | None) -> Exposure:
             **{f"{python.site}/pytest-packages/{path.name}": str(path) for path in ours},
         },
     )
+
+
+def _compile_pytest(python: Interpreter, ours: list[Path]) -> None:
+    """Gives our pytest bytecode for that Python, once, if its folder can be written.
+
+    A box cannot save any, and compiling pytest takes several times as long as running a test. uv
+    installs none by default, and pip none for another version of Python.
+    """
+    core = next((path for path in ours if path.name == "_pytest"), None)
+    if core is None or not os.access(core, os.W_OK):
+        return
+    theirs = (Path(folder, core.name) for folder in python.packages)
+    is_lent = next(filter(Path.is_dir, theirs), core).samefile(core)
+    if is_lent and not any(core.glob(f"__pycache__/main.*{python.version.replace('.', '')}*.pyc")):
+        options = ("-I", "-S", "-m", "compileall", "-qq", "-x", UNUSED_BY_PYTEST)
+        with suppress(OSError, subprocess.SubprocessError):
+            subprocess.run(
+                [python.executable, *options, *ours],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                cwd="/",
+                timeout=60,
+                check=False,
+            )
 
 
 def find_python(choice: str | None) -> str:
