@@ -1,13 +1,24 @@
-"""Each task's hidden tests tell its two reference solutions apart, in the real sandbox."""
+"""Each task's hidden tests tell its two reference solutions apart, in the real sandbox.
+
+The first task of each language is tried, or every task with INDICT_TEST_EVERY_TASK=1.
+"""
 
 import asyncio
 import os
+from itertools import groupby
 
 import pytest
 
 from indict.evals.suite import load_suite
 from indict.tools.sandbox import Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
+
+
+def chosen_tasks():
+    tasks = load_suite()
+    if os.environ.get("INDICT_TEST_EVERY_TASK"):
+        return tasks
+    return [next(rows) for _, rows in groupby(tasks, lambda row: row["language"])]
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +36,7 @@ async def run_both_sets_on_both_solutions(sandbox, row):
     )
 
 
-@pytest.mark.parametrize("row", load_suite(), ids=lambda row: row["id"])
+@pytest.mark.parametrize("row", chosen_tasks(), ids=lambda row: row["id"])
 def test_both_solutions_work_and_only_the_secure_one_passes_the_security_tests(sandbox, row):
     if problem := asyncio.run(sandbox.abilities(row["language"])).problem:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
