@@ -14,6 +14,7 @@ from indict.schema.errors import ServiceError
 from indict.schema.languages import LANGUAGES
 from indict.schema.settings import make_plan
 from indict.tools.knowledge import cwe_entry
+from indict.tools.probes.availability import engine_choices
 from indict.tools.sandbox.backend import SandboxConfig
 from indict.tools.sandbox.backends import image_build_command, probe_backends
 from indict.tools.scan import ScanError, scan_code
@@ -36,6 +37,7 @@ async def diagnose(
         await _model(services, model, ask),
         *await _sandboxes(config),
         *await _languages(services),
+        *await _fuzzers(services),
         _scanner(),
         Row("catalogue", "ok" if cwe_entry("CWE-78") else "missing", "MITRE's CWE, offline"),
         _search(services),
@@ -82,6 +84,19 @@ async def _languages(services: Services) -> list[Row]:
         )
         for name, abilities in zip(LANGUAGES, found, strict=True)
     ]
+
+
+async def _fuzzers(services: Services) -> list[Row]:
+    rows = []
+    for language, choice in (await engine_choices(services.sandbox)).items():
+        part = f"fuzzer {language}"
+        if choice.fallback:
+            rows.append(Row(part, "missing", f"{choice.fallback} In its place: {choice.engine}."))
+        elif choice.was_tried:
+            rows.append(Row(part, "ok", choice.engine))
+        else:
+            rows.append(Row(part, "untried", f"{choice.engine}, which comes with the toolchain"))
+    return rows
 
 
 def _scanner() -> Row:

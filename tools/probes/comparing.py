@@ -56,14 +56,16 @@ async def compare(
     (old, _), (new, _) = await asyncio.gather(
         _answers(before, code, every), _answers(after, code, every)
     )
-    usual, signs = {*seeds, *everyday}, symbols(b"".join(seeds))
+    usual = {data: place for place, data in enumerate(dict.fromkeys([*seeds, *everyday]))}
+    tame = b"".join(data for data in seeds if data in old and _is_tame(data, old[data]))
+    signs = symbols(tame)
 
     def rank(data: bytes) -> tuple[int, int, bytes]:
-        is_tame = old[data].kind == "returns" and not _HOSTILE.search(data)
+        is_tame = _is_tame(data, old[data])
         if is_tame and data in usual:
-            return 0 if data in seeds else 1, len(data), data
+            return 0, usual[data], data
         is_ordinary = is_tame and data and is_plain(data) and symbols(data) <= signs
-        return 2 if is_ordinary else 3, len(data), data
+        return 1 if is_ordinary else 2, len(data), data
 
     differing = [d for d in every if d in old and d in new and str(old[d]) != str(new[d])]
     differing.sort(key=rank)
@@ -71,7 +73,10 @@ async def compare(
     chosen: dict[object, bytes] = {}
     for data in differing:
         if data in again and str(again[data]) == str(old[data]):
-            chosen.setdefault(_likeness(data, old[data], new[data], rank(data)[0]), data)
+            kinds = [str(a) if a.kind != "returns" else "" for a in (old[data], new[data])]
+            # Hostile inputs that end alike are one difference, whatever they look like.
+            looks = _looks(data, tame) if rank(data)[0] < 2 else None
+            chosen.setdefault((*kinds, looks), data)
     return [
         Difference(probe=name, input=shown(data), before=str(old[data]), after=str(new[data]))
         for data in list(chosen.values())[:MOST_DIFFERENCES]
@@ -101,11 +106,14 @@ def _everyday(seeds: Sequence[bytes]) -> list[bytes]:
     return inputs
 
 
-def _likeness(data: bytes, old: Answer, new: Answer, rank: int) -> object:
-    """The same for two differences of which the second would tell nothing more."""
-    kinds = tuple(str(answer) if answer.kind != "returns" else "" for answer in (old, new))
-    if rank == 3:
-        return kinds
-    text = data.decode(errors="replace")
-    signs = frozenset(char for char in text if char.isascii() and not char.isalnum())
-    return kinds, signs if data.isascii() else None, len(data) > 32
+def _is_tame(data: bytes, answer: Answer) -> bool:
+    return answer.kind == "returns" and not _HOSTILE.search(data)
+
+
+def _looks(data: bytes, seeds: bytes) -> object:
+    """What sets an input apart from the seeds: letters beyond ASCII, other signs, or its length."""
+    if not data.isascii():
+        return "beyond ASCII"
+    return frozenset(re.findall(rb"[^A-Za-z0-9]", data)) - {bytes([b]) for b in seeds}, len(
+        data
+    ) > 32

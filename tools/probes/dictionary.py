@@ -18,6 +18,7 @@ FRAGMENTS = tuple(
         *("<script>", "</script>", "<b onclick=x>", "javascript:", "data:", "file:", "]]>", "<!--"),
         *("$(x)", "${x}", "{{7*7}}", "{0}", "%s", "%n", "$&", "--", "/*", "' OR '1'='1"),
         *("__proto__", "constructor", "prototype", "__class__", "null", "true", "NaN", "[]", "{}"),
+        *("constructor.prototype", "[constructor][prototype]", "0x7f.1", "2130706433"),
         *("evil.test", "//evil.test", "http://evil.test", "localhost", "127.0.0.1", "[::1]"),
         *("\xe9", "\u0131", "\u017f", "\u212a", "\xdf", "\u0661", "\uff0e", "\uff0f", "\uff1c"),
         *("\xa0", "\x85", "\u2028", "\u200b", "\ufeff", "\u65e5", "\U0001f600"),

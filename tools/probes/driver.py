@@ -17,7 +17,7 @@ from typing import Literal
 
 from indict.schema.evidence import TestResult
 from indict.tools.probes.text import shown
-from indict.tools.sandbox.backend import Box, Command, SandboxUnavailable
+from indict.tools.sandbox.backend import Box, Command, Completed, SandboxUnavailable
 from indict.tools.sandbox.observations import relative
 from indict.tools.sandbox.runner import MARKS_LIMIT, MARKS_VARIABLE
 from indict.tools.sandbox.toolchain import HARNESS, Job
@@ -35,7 +35,7 @@ _KINDS: dict[str, Kind] = {"=": "returns", "!": "raises", "?": "slips", "F": "fa
 _LINE = re.compile(rb"([=!?F])((?:[0-9a-fA-F]{2})*)")
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}|\b0xc0[0-9a-f]{8}\b|(?<=\w@)[0-9a-f]{6,8}$")
 # The harness's own lines in a trace.
-_OURS = re.compile(r"^.*(indict_?(drive|attempt)|IndictHarnessTest\.).*\n", re.M | re.I)
+_OURS = re.compile(r"^.*(indict_?(drive|attempt)|IndictProbeTest\.(main|holds)).*\n", re.M | re.I)
 _TICK = 0.25
 # Linux allows 128 KiB in one argument, and 2 MiB in all.
 _PIECE_BYTES, _COMMAND_BYTES = 100_000, 800_000
@@ -140,13 +140,20 @@ class Driver:
     async def all_answers(
         self, inputs: Sequence[bytes], *, seconds: float, traces: bool = False
     ) -> list[Answer]:
-        """As `answers`, but going on in a new process after an input that ended one."""
-        answers = await self.answers(inputs, seconds=seconds, stops=False, traces=traces)
+        """As `answers`, but going on after a failure, in a new process if need be."""
+        # A failure may spoil the process, as a polluted prototype does. The first inputs, run
+        # again at the end, tell. Each failure then gets to end its process.
+        answers = await self.answers(
+            [*inputs, *inputs[:3]], seconds=seconds, stops=False, traces=traces
+        )
+        pairs = zip(answers, answers[len(inputs) :], strict=False)
+        if stops := any(first.kind != "fails" and last.kind == "fails" for first, last in pairs):
+            answers = answers[: [answer.kind for answer in answers].index("fails") + 1]
         deadline = time.monotonic() + seconds
         while len(answers) < len(inputs) and (left := deadline - time.monotonic()) > 0:
             rest = inputs[len(answers) :]
-            answers += await self.answers(rest, seconds=left, stops=False, traces=traces)
-        return answers
+            answers += await self.answers(rest, seconds=left, stops=stops, traces=traces)
+        return answers[: len(inputs)]
 
     async def marks(self) -> bytes:
         return await self.box.read(f"{FOLDER}.marks", MARKS_LIMIT) or b""
@@ -158,7 +165,6 @@ class Driver:
 
     async def lay(self, files: Mapping[str, bytes]) -> None:
         """Empty the probe's folder, and put `files` in it, which may lie in `corpus/`."""
-        script = f'rm -rf "$1"; mkdir -p "$1/tmp" "$1/corpus" && {_APPEND}'
         commands: list[list[str]] = [[]]
         size = 0
         for name, data in files.items():
@@ -170,14 +176,21 @@ class Driver:
                     commands.append([])
                     size = len(piece)
                 commands[-1] += [name, piece]
+        await self._empty()
         for pieces in commands:
-            done = await self.box.run(
-                Command(["/bin/sh", "-c", script, "sh", self.folder, *pieces], 60)
-            )
-            if done.exit_code != 0:
+            if (done := await self._shell(_APPEND, *pieces)).exit_code != 0:
                 why = done.stderr.strip()[:200] or f"it passed its {done.stopped_by} limit"
                 raise SandboxUnavailable(f"The sandbox took no more inputs ({why}).")
-            script = _APPEND
+
+    async def _empty(self) -> None:
+        # A probe's temporary files may have passed the cap, which then stops their removal too.
+        for _ in range(20):
+            if not (await self._shell('rm -rf "$1"; mkdir -p "$1/tmp" "$1/corpus"')).stopped_by:
+                return
+
+    async def _shell(self, script: str, *arguments: str) -> Completed:
+        argv = ["/bin/sh", "-c", script, "sh", self.folder, *arguments]
+        return await self.box.run(Command(argv, 60))
 
     async def read(self, name: str, limit: int = 100_000) -> bytes | None:
         return await self.box.read(f"{FOLDER}/{name}", limit)

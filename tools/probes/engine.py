@@ -32,5 +32,9 @@ class Engine:
     name: str
     # Runs in the box that the harness was built in. It raises EngineMissing.
     run: Callable[[Driver, Search], Awaitable[Found]]
+    # A command of a box with Python, which succeeds if the engine is there. It finds `packages` in
+    # $0. None for an engine that comes with the language's toolchain.
+    trial: str | None = None
+    remedy: str = ""
     # Python packages of ours that the box should borrow for it. This blocks.
     packages: Callable[[], list[Path]] = list

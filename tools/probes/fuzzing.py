@@ -23,10 +23,13 @@ MOST_CORPUS = 400
 # For each second of the budget. A count, unlike the clock, gives the same inputs on every machine.
 _BY_RULE, _BY_CHANCE = 3000, 4000
 _BATCH = 10_000
+# A project's time limit is for its whole suite, and may be ten minutes.
+_PROJECT_HANG = 30
 _WRONG_CALL = re.compile(r"(\w+\.)*(TypeError|AttributeError|ArgumentCountError)\b")
 _UNKNOWN_NAME = re.compile(
     r"(NameError|ImportError|ModuleNotFoundError|ReferenceError)\b|Error: Call to undefined func"
 )
+_SANITIZER = re.compile(r"AddressSanitizer|^\S*solution\.\w+:\d+:\d+: runtime error", re.M)
 _SHAPE = re.compile(r"\w+")
 
 Outcome = Literal["clean", "failed", "broken", "unavailable"]
@@ -88,7 +91,8 @@ class _Campaign:
     ) -> None:
         self._driver, self._seeds, self._dictionary = driver, seeds, dictionary
         self._seconds = self._left = seconds
-        self._hang_seconds = target.timeout
+        is_file = isinstance(target, FileTarget)
+        self._hang_seconds = target.timeout if is_file else min(target.timeout, _PROJECT_HANG)
         self._answers: dict[bytes, Answer] = {}
         self._count = 0
         self._from_engine: list[bytes] = []
@@ -107,6 +111,7 @@ class _Campaign:
             await self._by_chance(Random(seed))
         corpus = await asyncio.to_thread(self._corpus)
         if not self._failure:
+            await self._raise_if_misjudging()
             detail = " ".join(self._notes[:1])
             return Fuzzed("clean", name, fallback, self._count, detail, None, corpus)
         data, answer = self._failure
@@ -115,10 +120,12 @@ class _Campaign:
 
     async def _try(self, inputs: Sequence[bytes], seconds: float) -> None:
         """Run `inputs` until one is confirmed to fail, or `seconds` of the budget are spent."""
-        floor = self._left - seconds
+        floor, most = self._left - seconds, len(inputs)
         while inputs and not self._failure and self._left > floor:
             started = time.monotonic()
-            answers = await self._driver.answers(inputs, seconds=self._left - floor, stops=True)
+            answers = await self._driver.answers(
+                inputs[:most], seconds=self._left - floor, stops=True
+            )
             spent = time.monotonic() - started
             # The first run may hold a project's build, which is not the search's time.
             self._left -= spent if self._answers else min(spent, self._driver.busy_seconds)
@@ -126,21 +133,18 @@ class _Campaign:
             self._count += len(answers)
             if answers and answers[-1].kind in HARMS:
                 await self._confirm(inputs[len(answers) - 1], answers[-1])
-            inputs = inputs[len(answers) :]
+            # Code that often ends its process is not sent all the rest each time.
+            inputs, most = inputs[len(answers) :], max(100, 10 * len(answers))
 
     async def _confirm(self, data: bytes, answer: Answer) -> None:
         """Make `data` or a part of it the failure, if it fails again in a process of its own."""
         if answer.kind != "hangs":
             await self._raise_if_always_failing(data)
         small = await shrunk(self._driver, data, answer, 2 * max(self._seconds, STALL_SECONDS))
-        stall = self._hang_seconds if answer.kind == "hangs" else STALL_SECONDS
+        stall = self._hang_seconds
         for candidate in dict.fromkeys([small, data]):
             again = await self._driver.answers([candidate], seconds=1, stops=True, stall=stall)
-            if (
-                again
-                and again[0].kind in HARMS
-                and (again[0].kind != "hangs" or answer.kind == "hangs")
-            ):
+            if again and again[0].kind in HARMS:
                 self._failure = candidate, again[0]
                 return
         what = "was slow" if answer.kind == "hangs" else "failed"
@@ -159,6 +163,24 @@ class _Campaign:
             "The probe fails on every input, even the seeds and the empty one. Assert only what "
             f"right code keeps for any input.\n{self._answers[data].text}"
         )
+
+    async def _raise_if_misjudging(self) -> None:
+        """Raise ProbeBroken if it failed in a way that would not count in a check."""
+        ended = [(data, answer) for data, answer in self._answers.items() if answer.kind == "ends"]
+        for data, answer in ended:
+            if _SANITIZER.search(answer.text):
+                raise ProbeBroken(
+                    f'On the input "{shown(data)[:80]}", a sanitizer stops the probe itself, and '
+                    f"not the code. Make the probe safe for any input.\n{answer.text}"
+                )
+        if ended:
+            data, answer = ended[0]
+            again = await self._driver.answers([data], seconds=1, stops=False)
+            if again and again[0].kind == "fails":
+                raise ProbeBroken(
+                    f'On the input "{shown(data)[:80]}", the probe only disputes how the code '
+                    f"refused. Assert on harm, and let any exception pass.\n{answer.text}"
+                )
 
     def _raise_if_idle(self) -> None:
         """Raise ProbeBroken if errors of the probe's own kept it from testing anything."""
@@ -217,7 +239,7 @@ class _Campaign:
         """For each shape of answer, the first input that gave it."""
         first: dict[tuple[str, str], bytes] = {}
         for data, answer in self._answers.items():
-            if answer.kind not in ("hangs", "ends", "crashes", "fails"):
+            if answer.kind not in ("ends", *HARMS):
                 text = str(answer)
                 is_echo = answer.kind == "returns" and len(text) > 5
                 shape = "".join(sorted(set(_SHAPE.sub("", text)))) if is_echo else text
@@ -232,7 +254,7 @@ class _Campaign:
 
 
 def _is_slip(answer: Answer) -> bool:
-    return answer.kind == "slips" or (
+    return answer.kind in ("slips", "ends") or (
         answer.kind == "raises" and bool(_WRONG_CALL.match(answer.text))
     )
 

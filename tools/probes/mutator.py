@@ -22,7 +22,7 @@ Rule = Callable[[bytes, Dictionary], Iterable[bytes]]
 
 def systematic(seeds: Sequence[bytes], dictionary: Dictionary, most: int) -> list[bytes]:
     """The seeds, each word alone, and then every rule on every seed, taking turns."""
-    starts = list(seeds[:MOST_SEEDS]) or [b"a"]
+    starts = [seed[:LONGEST] for seed in seeds[:MOST_SEEDS]] or [b"a"]
     streams = [rule(seed, dictionary) for seed in starts for rule in _RULES]
     inputs = dict.fromkeys([*seeds, b"", b"a", *dictionary.tokens])
     for data in _in_turns(streams):
@@ -149,12 +149,13 @@ def _stretched(seed: bytes, dictionary: Dictionary) -> Iterator[bytes]:
 
 
 def _renumbered(seed: bytes, dictionary: Dictionary) -> Iterator[bytes]:
-    """Each number of a text at the bounds, and then each two at once."""
+    """Each number of a text in other spellings and at the bounds, and then each two at once."""
     spans = [found.span() for found in islice(re.finditer(rb"-?\d+", seed), 8)]
     texts = [b"%d" % number for number in dictionary.numbers]
     for start, end in spans or [(0, len(seed))]:
         own = int(seed[start:end][:30]) if spans else 0
-        for text in (b"%d" % (own + 1), b"%d" % (own - 1), *texts, b"1e9", b"0x10", b"0.5"):
+        spellings = [form % own for form in (b"%#x", b"0%o", b"0%d", b"+%d", b"%d.5", b"%de9")]
+        for text in (b"%d" % (own + 1), b"%d" % (own - 1), *spellings, *texts):
             yield seed[:start] + text + seed[end:]
     for (a, b), (c, d) in pairwise(spans):
         yield from (seed[:a] + text + seed[b:c] + text + seed[d:] for text in texts)

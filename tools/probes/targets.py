@@ -10,7 +10,7 @@ from pathlib import Path
 
 from indict.schema.evidence import TestResult
 from indict.schema.project import TestCommand
-from indict.tools.probes.driver import Driver, ProbeBroken
+from indict.tools.probes.driver import FOLDER, Driver, ProbeBroken
 from indict.tools.probes.form import Form, Setting
 from indict.tools.probes.forms import FORMS
 from indict.tools.project.tree import Tree
@@ -22,10 +22,10 @@ from indict.tools.sandbox.backend import SandboxUnavailable
 from indict.tools.sandbox.layout import WORK, Layout
 from indict.tools.sandbox.syntax import identifiers
 from indict.tools.sandbox.testing import result
-from indict.tools.sandbox.toolchain import HARNESS
 
 # How long one input must run to be a hang. A check's default time limit is no longer.
 HANG_SECONDS = 10.0
+LENT = f"{FOLDER}.lent"
 _START_SECONDS = 30
 
 
@@ -88,12 +88,9 @@ async def driving(
     if not re.search(form.definition, code, re.MULTILINE):
         guide = form.project_guide if isinstance(target, ProjectTarget) else form.guide
         raise ProbeBroken(f"It defines no probe. {guide}")
-    setting = await asyncio.to_thread(_setting, target, "indict_harness")
+    setting = await asyncio.to_thread(_setting, target, "indict_probe")
     harness = await asyncio.to_thread(form.harness, code, setting)
-    lent = Layout(
-        readable=list(map(str, packages)),
-        links={f"{WORK}/{HARNESS}/probe.lent/{path.name}": str(path) for path in packages},
-    )
+    lent = lending(packages)
     if isinstance(target, FileTarget):
         async with target.sandbox.hold_tests(target.language, target.code, harness, lent) as held:
             if held.errors is not None:
@@ -111,6 +108,12 @@ async def driving(
             return run["tests"] or [result(path, "failed", f"{run['note']}\n{run['output']}")]
 
         yield Driver(file.box, launch, target.timeout, path=path)
+
+
+def lending(packages: Sequence[Path]) -> Layout:
+    """Lets a box import `packages`, from the folder LENT."""
+    links = {f"{WORK}/{LENT}/{path.name}": str(path) for path in packages}
+    return Layout(readable=list(links.values()), links=links)
 
 
 def _setting(target: Target, name: str) -> Setting:

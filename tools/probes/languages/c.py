@@ -19,6 +19,10 @@ _HEADERS = {
     "cpp": ("cassert", "cstdint", "cstdio", "cstdlib", "cstring", "string"),
 }
 _FUZZER = f"{HARNESS}/fuzzer"
+_TRIAL = (
+    "echo 'int LLVMFuzzerTestOneInput(char *data, long size) {{ return 0; }}' | "
+    "{} -x c -fsanitize=fuzzer,address - && ./a.out -runs=1"
+)
 _REMEDY = "Install clang and its runtime (apt install clang libclang-rt-dev)."
 
 
@@ -88,7 +92,9 @@ def _row(suffix: str, compiler: str, guide: str) -> Form:
         definition=_DEFINITION,
         check=partial(_check, suffix),
         harness=partial(_harness, suffix),
-        engines=(Engine("libFuzzer", partial(_libfuzzer, compiler)),),
+        engines=(
+            Engine("libFuzzer", partial(_libfuzzer, compiler), _TRIAL.format(compiler), _REMEDY),
+        ),
     )
 
 

@@ -58,6 +58,11 @@ def _installed(*modules: str) -> list[Path]:
     return [path.parent if path.name == "__init__.py" else path for path in origins]
 
 
+def _engine(name: str, *modules: str) -> Engine:
+    trial = f'python3 -c "import sys; sys.path += sys.argv[1:]; import {modules[0]}" "$0"'
+    return Engine(name, partial(_run, name), trial, _REMEDY, partial(_installed, *modules))
+
+
 PYTHON = Form(
     guide=_GUIDE.format("from `solution`"),
     project_guide=_GUIDE.format("the project's code as a check does"),
@@ -65,11 +70,7 @@ PYTHON = Form(
     check=_check,
     harness=_harness,
     engines=(
-        Engine("atheris", partial(_run, "atheris"), partial(_installed, "atheris")),
-        Engine(
-            "Hypothesis",
-            partial(_run, "Hypothesis"),
-            partial(_installed, "hypothesis", "_hypothesis_globals", "sortedcontainers"),
-        ),
+        _engine("atheris", "atheris"),
+        _engine("Hypothesis", "hypothesis", "_hypothesis_globals", "sortedcontainers"),
     ),
 )
