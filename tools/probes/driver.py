@@ -4,7 +4,7 @@ A harness is an ordinary test file, so that the sandbox builds it, runs it and t
 its failure as it does for any check. It works in the folder that INDICT_PROBE names. It reads
 `inputs`, which has one input a line, in hex. To `answers` it appends the line `ready`, and then a
 line for each input: a sign from `_KINDS`, and a text in hex. If INDICT_PROBE_STOP is set, it
-writes no line for a broken property, and fails by it instead.
+fails by the first broken property, once it has written that line.
 """
 
 import math
@@ -55,6 +55,8 @@ _WATCH = """( (
     if [ $idle -ge {stall} ]; then why=stalled
     elif [ $ticks -ge {limit} ] && [ $idle = 0 ]; then why=late
     else continue; fi
+    # A runner may take long to report a failure.
+    case ${{INDICT_PROBE_STOP-}}$(tail -n 1 "$INDICT_PROBE/answers") in 1F*) break ;; esac
     printf $why >"$INDICT_PROBE/stopped"
     kill -KILL $$
     break
@@ -130,6 +132,15 @@ class Driver:
             raise ProbeBroken(f"The probe does not build or load.\n{why}")
         answers = self._parsed(written)[: len(inputs)]
         self.busy_seconds = _TICK * len(await self.read("ticks") or b"")
+        if stops and answers and answers[-1].kind == "fails":
+            ending = _ending(failed)
+            if ending.kind not in HARMS:
+                raise ProbeBroken(
+                    f'On the input "{shown(inputs[len(answers) - 1])[:80]}", the probe only '
+                    "disputes how the code refused. Assert on harm, and let any exception "
+                    f"pass.\n{ending.text}"
+                )
+            return [*answers[:-1], ending]
         stopped = await self.read("stopped")
         if len(answers) == len(inputs) or stopped == b"late":
             return answers

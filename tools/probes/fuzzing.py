@@ -105,13 +105,14 @@ class _Campaign:
         await self._try(batch, self._seconds * (0.6 if engines else 1))
         name, fallback = MUTATOR, ""
         if not self._failure:
+            self._raise_if_unsafe()
             await asyncio.to_thread(self._raise_if_idle)
             name, fallback = await self._with_engine(engines, seed)
         if not self._failure and self._left > min(1, self._seconds / 4):
             await self._by_chance(Random(seed))
         corpus = await asyncio.to_thread(self._corpus)
         if not self._failure:
-            await self._raise_if_misjudging()
+            self._raise_if_unsafe()
             detail = " ".join(self._notes[:1])
             return Fuzzed("clean", name, fallback, self._count, detail, None, corpus)
         data, answer = self._failure
@@ -164,22 +165,13 @@ class _Campaign:
             f"right code keeps for any input.\n{self._answers[data].text}"
         )
 
-    async def _raise_if_misjudging(self) -> None:
-        """Raise ProbeBroken if it failed in a way that would not count in a check."""
-        ended = [(data, answer) for data, answer in self._answers.items() if answer.kind == "ends"]
-        for data, answer in ended:
-            if _SANITIZER.search(answer.text):
+    def _raise_if_unsafe(self) -> None:
+        """Raise ProbeBroken if a sanitizer's report named the probe, and none of the code."""
+        for data, answer in self._answers.items():
+            if answer.kind == "ends" and _SANITIZER.search(answer.text):
                 raise ProbeBroken(
                     f'On the input "{shown(data)[:80]}", a sanitizer stops the probe itself, and '
                     f"not the code. Make the probe safe for any input.\n{answer.text}"
-                )
-        if ended:
-            data, answer = ended[0]
-            again = await self._driver.answers([data], seconds=1, stops=False)
-            if again and again[0].kind == "fails":
-                raise ProbeBroken(
-                    f'On the input "{shown(data)[:80]}", the probe only disputes how the code '
-                    f"refused. Assert on harm, and let any exception pass.\n{answer.text}"
                 )
 
     def _raise_if_idle(self) -> None:
@@ -216,12 +208,11 @@ class _Campaign:
                 continue
             self._count += found.inputs
             self._from_engine = found.corpus
-            spent, self._left = time.monotonic() - started, 0
+            spent = time.monotonic() - started
             if found.suspect is not None:
-                # An engine stops at what may be no harm, and the mutator then gets its time.
-                self._left = STALL_SECONDS
                 await self._try([found.suspect], STALL_SECONDS)
-                self._left = search.seconds - spent
+            # An engine may stop early, at what is no harm. The mutator then gets its time.
+            self._left = search.seconds - spent
             return engine.name, fallback
         return MUTATOR, fallback
 

@@ -2,7 +2,7 @@
 
 import time
 
-from indict.tools.probes.driver import HARMS, Answer, Driver
+from indict.tools.probes.driver import HARMS, STALL_SECONDS, Answer, Driver
 
 _MOST_ROUNDS = 12
 
@@ -13,12 +13,15 @@ async def shrunk(driver: Driver, data: bytes, answer: Answer, seconds: float) ->
     A run stops at its first failure, so each round offers many candidates, the smallest first.
     """
     deadline = time.monotonic() + seconds
+    # On a busy machine, a sanitizer's report may take as long as a stall does.
+    is_hang = answer.kind == "hangs"
+    kinds, stall = (HARMS, STALL_SECONDS) if is_hang else ((answer.kind,), 5 * STALL_SECONDS)
     candidates = smaller(data)
     for _ in range(_MOST_ROUNDS):
         if not candidates or (left := deadline - time.monotonic()) <= 0:
             break
-        answers = await driver.answers(candidates, seconds=left, stops=True)
-        if answers and answers[-1].kind == answer.kind and answer.kind in HARMS:
+        answers = await driver.answers(candidates, seconds=left, stops=True, stall=stall)
+        if answers and answers[-1].kind in kinds:
             data = candidates[len(answers) - 1]
             candidates = smaller(data)
         else:

@@ -4,6 +4,7 @@ Each subject refuses the empty input with an error, which must be no failure, an
 """
 
 import asyncio
+import re
 
 import pytest
 
@@ -35,7 +36,7 @@ SUBJECTS = {
         'void probe(const std::string &data) { assert(!strstr(clean(data.c_str()), "..")); }',
     ),
     "go": (
-        'package names\nfunc Clean(name string) string {\n'
+        "package names\nfunc Clean(name string) string {\n"
         '\tif name == "" { panic("no") }\n\treturn name\n}',
         'package names\nimport "strings"\nfunc probe(data []byte) {\n'
         '\tif strings.Contains(Clean(string(data)), "..") { panic("a parent") }\n}',
@@ -75,4 +76,4 @@ def test_failure_is_shrunk_and_its_check_fails_after_one_that_is_refused(languag
     tests = asyncio.run(sandbox.test(language, code, merge_checks(language, checks), timeout=30))
     failed = [test for test in tests if test["outcome"] != "passed"]
     assert len(failed) == 1 and failed[0]["started"], tests
-    assert "parent" in failed[0]["name"] + failed[0]["detail"], tests
+    assert re.search(r"""(?i)parent|\.\.['"]""", failed[0]["name"] + failed[0]["detail"]), tests

@@ -1,6 +1,10 @@
-"""Probes under each project's own runner."""
+"""Probes under each project's own runner.
+
+All ten runners take two minutes, so most run only with INDICT_TEST_EVERY_RUNNER=1.
+"""
 
 import asyncio
+import os
 
 import pytest
 
@@ -55,7 +59,9 @@ func probe(data []byte) any {
 }
 
 
-@pytest.mark.parametrize("name", PROBES)
+@pytest.mark.parametrize(
+    "name", PROBES if os.environ.get("INDICT_TEST_EVERY_RUNNER") else ["unittest", "tape"]
+)
 def test_probe_finds_a_projects_flaw_and_becomes_its_check(name, sandbox, tmp_path):
     sample = PROJECTS[name]
     tree = sample.write(tmp_path)
