@@ -6,7 +6,7 @@ from indict.nodes.runtime.services import Services
 from indict.schema.calls import Call
 from indict.schema.critique import NewCheck
 from indict.schema.result import Draft
-from indict.schema.state import State, program
+from indict.schema.state import State, plan_of, program
 from indict.tools.authoring import (
     BadCall,
     Target,
@@ -38,12 +38,13 @@ def target_of(state: State, services: Services, draft: Draft) -> Target:
     editor = editor_of(state, services, draft)
     tree = editor.workspace.base.changed(editor.changes())
     language, packages = request["language"], tuple(background["sandbox"]["packages"])
+    timeout = plan_of(state).timeout
     if not services.workspace:
         main, code = main_path(state, draft), program(request, draft["code"] or "")
         tree = tree.changed({main: code.encode(errors="replace")})
-        return Target(language, tree, main, (main,), packages=packages)
+        return Target(language, tree, main, (main,), packages=packages, timeout=timeout)
     spans = background["assignment"]["spans"] if "assignment" in background else []
     pointer = background["project"] and background["project"]["pointer"]
     named = [background["path"], (pointer or "").rpartition(":")[0], *(s["path"] for s in spans)]
     focus = tuple(dict.fromkeys(filter(None, [*draft["files"], *named])))
-    return Target(language, tree, None, focus, test_command(state), packages)
+    return Target(language, tree, None, focus, test_command(state), packages, timeout)

@@ -12,16 +12,17 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.authoring import target_of
 from indict.nodes.trials.protocol import Trials
 from indict.schema.critique import NewCheck
-from indict.schema.evidence import Finding
 from indict.schema.languages import language_of_path
 from indict.schema.result import Check, Draft
 from indict.schema.state import State
 from indict.tools.authoring import Target, takes_attacks, without_machinery
-from indict.tools.authoring.borrowing import borrowed_attacks
+from indict.tools.authoring.borrowing import borrowed_attacks, mentions
 from indict.tools.authoring.exposure import Exposed, exposed_parameters
+from indict.tools.project.outline import outline
 from indict.tools.runners import is_test_file, place_check
+from indict.tools.sandbox.syntax import identifiers
 
-# Each try is one run in the sandbox.
+# Each try at a parameter is one run in the sandbox.
 _MOST_PARAMETERS = 8
 _MOST_TRIES = 3
 
@@ -52,21 +53,38 @@ async def attacks_for(
     ]
     if not findings:
         return []
-    tries = await asyncio.to_thread(_tries, state, services, draft, findings)
+    target = await asyncio.to_thread(target_of, state, services, draft)
+    tests = await asyncio.to_thread(list, _tests_of(state, draft, target))
+    # Under autocomplete, a finding's line counts from where the draft begins.
+    offset = (state["request"]["code_before"] or "").count("\n")
     known = {c["name"]: NewCheck(c["name"], c["code"], c["path"]) for c in state["checks"]}
+    tried: dict[str, NewCheck | None] = {}
 
-    async def first_harmful(name: str) -> NewCheck | None:
-        if name in known:
-            return known[name]
-        for one in tries[name]:
-            results = await trials.run(draft, _as_check(one))
-            if any(
-                r.get("cause") == "assertion" and "The payload " in r["detail"] for r in results
-            ):
+    async def try_out(versions: list[NewCheck]) -> None:
+        name = versions[0].name
+        if name not in tried and len(tried) < _MOST_PARAMETERS:
+            tried[name] = None
+            tried[name] = known.get(name) or await _first_harmful(versions, draft, trials)
+
+    for finding in findings:
+        path = finding.get("path", "")
+        path = path if path in target.tree else target.main or path
+        # A caller is attacked only if the function that it calls could not be.
+        levels = _candidates(target, path, finding["line"] + offset, tests)
+        while (level := await asyncio.to_thread(next, levels, None)) is not None:
+            await asyncio.gather(*map(try_out, level))
+            if any(tried.get(versions[0].name) for versions in level):
+                break
+    return [check for check in tried.values() if check]
+
+
+async def _first_harmful(versions: list[NewCheck], draft: Draft, trials: Trials) -> NewCheck | None:
+    for one in versions:
+        for result in await trials.run(draft, _as_check(one)):
+            # An assertion in a fixture that came along with the call shows no harm.
+            if result.get("cause") == "assertion" and "The payload " in result["detail"]:
                 return one
-        return None
-
-    return list(filter(None, await asyncio.gather(*map(first_harmful, tries))))
+    return None
 
 
 def _as_check(new: NewCheck) -> Check:
@@ -82,41 +100,29 @@ def _as_check(new: NewCheck) -> Check:
     )
 
 
-def _tries(
-    state: State, services: Services, draft: Draft, findings: list[Finding]
-) -> dict[str, list[NewCheck]]:
-    """By the name of the check, its versions from different calls."""
-    target, tries = target_of(state, services, draft), dict[str, list[NewCheck]]()
-    tests = list(_tests_of(state, draft, target))
-    # Under autocomplete, a finding's line counts from where the draft begins.
-    offset = (state["request"]["code_before"] or "").count("\n")
-    for finding in findings:
-        path = finding.get("path", "") if finding.get("path") in target.tree.paths else target.main
-        for exposed in exposed_parameters(target.text(path or ""), finding["line"] + offset):
-            name = f"attack on {exposed.title}" + ("" if target.main else f" in {path}")
-            if name not in tries and len(tries) < _MOST_PARAMETERS:
-                versions = _versions(name, exposed, path or "", tests, target)
-                if some := list(islice(versions, _MOST_TRIES)):
-                    tries[name] = some
-    return tries
+def _candidates(
+    target: Target, path: str, line: int, tests: list[_Tests]
+) -> Iterator[list[list[NewCheck]]]:
+    """Outwards from a line: for each parameter that some test fills, the versions of its attack."""
+    holders = [one for one in outline(path, target.text(path)) if line in one.lines]
+    # Other classes may have a method of the same name, so tests that name this one come first.
+    hint = holders[0].name if holders else ""
+    tests = sorted(tests, key=lambda one: not mentions(one.code, hint))
+    for level in exposed_parameters(target, path, line):
+        found = (list(islice(_versions(one, tests, hint, target), _MOST_TRIES)) for one in level)
+        yield [versions for versions in found if versions]
 
 
 def _versions(
-    name: str, exposed: Exposed, path: str, tests: list[_Tests], target: Target
+    exposed: Exposed, tests: list[_Tests], hint: str, target: Target
 ) -> Iterator[NewCheck]:
-    # Other classes may have a method of the same name, so tests that name its home come first.
-    home, seen = exposed.owner or posixpath.basename(path).removesuffix(".py"), set()
-    for one in sorted(tests, key=lambda one: home not in one.code):
-        for code in borrowed_attacks(one.code, exposed, one.failing):
-            if code in seen:
-                continue
-            seen.add(code)
-            place = None
-            if one.path is not None:
-                # Beside the test that it comes from, it finds the same fixtures and imports.
-                stem = re.sub(r"\W+", "_", f"test_attack_on_{exposed.title}").strip("_").lower()
-                wanted = posixpath.join(posixpath.dirname(one.path), f"{stem}.py")
-                place = place_check(target.tree, target.command, name, code, wanted)
+    name = f"attack on {exposed.title}" + ("" if target.main else f" in {exposed.path}")
+    file = f"test_{identifiers([f'attack on {exposed.title}'])[0]}.py"
+    for one in tests:
+        for code in borrowed_attacks(one.code, exposed, target.timeout, one.failing, hint):
+            # Beside the test that it comes from, it finds the same fixtures and imports.
+            wanted = posixpath.join(posixpath.dirname(one.path or ""), file)
+            place = one.path and place_check(target.tree, target.command, name, code, wanted)
             yield NewCheck(name, code, place)
 
 

@@ -7,8 +7,10 @@ from indict.schema.python_source import parse_python
 from indict.tools.authoring.templating import template
 
 _DIVIDER = "# What follows supplies the payloads and watches where they arrive."
+# The rest of a test's time limit is for starting Python and for the steps before the call.
+_SHARE_OF_TIME = 0.6
 _LOOP = """
-attack = HarmlessAttack(ORDINARY)
+attack = HarmlessAttack(ORDINARY, seconds=SECONDS)
 for untrusted in attack:
     with attack:
         attack.finish(CALL)
@@ -26,12 +28,13 @@ class _Swap(ast.NodeTransformer):
         return self._swaps.get(node) or self._swaps.get(name) or self.generic_visit(node)
 
 
-def attack_statements(call: ast.expr, argument: ast.expr) -> list[ast.stmt]:
+def attack_statements(call: ast.expr, argument: ast.expr, timeout: float) -> list[ast.stmt]:
     """Statements that make `call`, and then repeat it with payloads in place of `argument`."""
     call, argument = copy.deepcopy((call, argument))
     call_with_payload = _Swap({argument: ast.Name("untrusted", ast.Load())}).visit(call)
     loop = parse_python(_LOOP)
-    _Swap({"ORDINARY": argument, "CALL": call_with_payload}).visit(loop)
+    seconds = ast.Constant(max(1, int(timeout * _SHARE_OF_TIME)))
+    _Swap({"ORDINARY": argument, "SECONDS": seconds, "CALL": call_with_payload}).visit(loop)
     return loop.body
 
 

@@ -18,8 +18,18 @@ _RUN_BY_NAME = re.compile(r"(?i)(set_?up|tear_?down)_?(module|function)?")
 _OWN_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-def borrowed_attacks(tests: str, exposed: Exposed, failing: Collection[str] = ()) -> Iterator[str]:
-    """An attack check for each ordinary call of the function in `tests`, but not in `failing`."""
+def mentions(code: str, name: str) -> bool:
+    """Whether `code` has the name in any spelling, as `file_loader` has `FileLoader`."""
+    return name.lower().replace("_", "") in code.lower().replace("_", "")
+
+
+def borrowed_attacks(
+    tests: str, exposed: Exposed, timeout: float, failing: Collection[str] = (), hint: str = ""
+) -> Iterator[str]:
+    """An attack check for each ordinary call of the function in `tests`, but not in `failing`.
+
+    Tests that mention `hint` come first.
+    """
     if exposed.called_as not in tests or not (tree := parsed(tests)):
         return
     if not _tests_in(tree):
@@ -33,10 +43,12 @@ def borrowed_attacks(tests: str, exposed: Exposed, failing: Collection[str] = ()
     ]
     # Calls of another shape may take another branch, so one of each shape comes first.
     shapes = [(len(call.args), [one.arg for one in call.keywords]) for _, call in found]
-    for at in sorted(range(len(found)), key=lambda at: shapes[:at].count(shapes[at])):
+    is_hinted = {test: mentions(ast.unparse(test), hint) for test in dict(found)}
+    ranks = [(not is_hinted[t], shapes[:at].count(shapes[at])) for at, (t, _) in enumerate(found)]
+    for at in sorted(range(len(found)), key=ranks.__getitem__):
         module, (test, call) = copy.deepcopy((tree, found[at]))
         if argument := exposed.argument_in(call) or _filled_in(call, exposed):
-            yield _as_attack(module, test, call, argument, exposed)
+            yield _as_attack(module, test, call, argument, exposed, timeout)
 
 
 def _tests_in(tree: ast.Module) -> list[Function]:
@@ -61,7 +73,7 @@ def _make_test_of_script(tree: ast.Module) -> None:
     stays = ast.Import | ast.ImportFrom | Function | ast.ClassDef
     constants = [n for n in body if isinstance(n, ast.Assign) and isinstance(n.value, ast.Constant)]
     test = cast(ast.FunctionDef, parse_python(f"def {WHOLE_FILE}(): pass").body[0])
-    test.body = [node for node in body if not isinstance(node, stays)]
+    test.body = [node for node in body if not isinstance(node, stays)] or test.body
     tree.body = [*(n for n in body if isinstance(n, stays) or n in constants), test]
 
 
@@ -111,10 +123,15 @@ def _filled_in(call: ast.Call, exposed: Exposed) -> ast.expr | None:
 
 
 def _as_attack(
-    module: ast.Module, test: Function, call: ast.Call, argument: ast.expr, exposed: Exposed
+    module: ast.Module,
+    test: Function,
+    call: ast.Call,
+    argument: ast.expr,
+    exposed: Exposed,
+    timeout: float,
 ) -> str:
     awaits = (n for n in ast.walk(test) if isinstance(n, ast.Await) and n.value is call)
-    loop = attack_statements(next(awaits, call), argument)
+    loop = attack_statements(next(awaits, call), argument, timeout)
     test.body = _ending_at(test.body, call, loop, is_nested=False)
     test.name = "test_" + identifiers([f"attack on {exposed.title}"])[0]
     for mark in test.decorator_list:

@@ -4,8 +4,10 @@ It errs towards too many, since an attack on a harmless parameter shows nothing 
 """
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from indict.tools.authoring.python_names import (
     Function,
@@ -13,14 +15,18 @@ from indict.tools.authoring.python_names import (
     definitions,
     is_static,
 )
+from indict.tools.authoring.target import Target
 
 _MOST_CALLERS_DEEP = 3
+# A name such as `get` has callers everywhere, of which few can be the right ones.
+_MOST_CALLERS = 12
 
 
 @dataclass(frozen=True)
 class Exposed:
     """A parameter that a caller fills."""
 
+    path: str
     function: Function
     # The class that holds the function, if it is a method.
     owner: str
@@ -45,25 +51,33 @@ class Exposed:
         return argument_for(call, self.function, is_bound, self.parameter)
 
 
-def exposed_parameters(code: str, line: int) -> list[Exposed]:
-    """The public parameters that reach `line`, directly or through calls within the file.
+def exposed_parameters(target: Target, path: str, line: int) -> Iterator[list[Exposed]]:
+    """The public parameters that reach a line: its own function's, then its callers', and so on.
 
     A private function is left out, because its callers may be where the value is checked.
     """
-    functions, found = list(_functions(code)), list[Exposed]()
-    for function, owner in functions:
+    newest: list[Exposed] = []
+    for function, owner in _functions(target.text(path)):
         calls = [c for c in _calls(function) if c.lineno <= line <= (c.end_lineno or 0)]
-        found += _feeding(function, owner, calls)
-    newest = found
-    for _ in range(_MOST_CALLERS_DEEP):
-        callers = []
-        for function, owner in functions if newest else []:
-            pairs = ((call, one) for call in _calls(function) for one in newest)
+        newest += _feeding(path, function, owner, calls)
+    seen = set[tuple[str, str]]()
+    for depth in range(_MOST_CALLERS_DEEP + 1):
+        if depth and newest:
+            fresh = (one for one in _callers(target, newest) if (one.path, one.title) not in seen)
+            newest = list(islice(fresh, _MOST_CALLERS))
+        seen.update((one.path, one.title) for one in newest)
+        yield [one for one in newest if not one.called_as.startswith("_")]
+
+
+def _callers(target: Target, called: list[Exposed]) -> Iterator[Exposed]:
+    """The parameters that are passed on to any of `called`. Functions are matched by name."""
+    sign = re.compile(rf"\b({'|'.join(one.called_as for one in called)})\(")
+    for path in dict.fromkeys([*(one.path for one in called), *target.sources(".py")]):
+        text = target.text(path)
+        for function, owner in _functions(text) if sign.search(text) else ():
+            pairs = ((call, one) for call in _calls(function) for one in called)
             given = [one.argument_in(call) for call, one in pairs if one.is_called_by(call)]
-            callers += _feeding(function, owner, filter(None, given))
-        newest = [one for one in callers if one not in found]
-        found = found + newest
-    return [one for one in found if not one.called_as.startswith("_")]
+            yield from _feeding(path, function, owner, filter(None, given))
 
 
 def _functions(code: str) -> Iterator[tuple[Function, str]]:
@@ -78,7 +92,7 @@ def _calls(function: Function) -> list[ast.Call]:
     return [node for node in ast.walk(function) if isinstance(node, ast.Call)]
 
 
-def _feeding(function: Function, owner: str, values: Iterable[ast.AST]) -> list[Exposed]:
+def _feeding(path: str, function: Function, owner: str, values: Iterable[ast.AST]) -> list[Exposed]:
     """The parameters from which any of `values` is made."""
     names = {name for value in values for name in _read(value)}
     flows = list(_flows(function)) if names else []
@@ -87,7 +101,7 @@ def _feeding(function: Function, owner: str, values: Iterable[ast.AST]) -> list[
     given = function.args
     parameters = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs)
     return [
-        Exposed(function, owner, one.arg)
+        Exposed(path, function, owner, one.arg)
         for one in parameters
         if one and one.arg in names and one.arg not in ("self", "cls")
     ]

@@ -148,7 +148,9 @@ def _attack(call: Call, expression: ast.expr, target: Target, known: set[str]) -
     lines = [f"{name} = MagicMock()" for name in missing if not homes(target, name)]
     if isinstance(expression, ast.Await):
         expression = expression.value
-    return lines + [ast.unparse(node) for node in attack_statements(expression, argument)]
+    return lines + [
+        ast.unparse(node) for node in attack_statements(expression, argument, target.timeout)
+    ]
 
 
 def _untrusted(expression: ast.expr, wanted: str, target: Target) -> ast.expr:

@@ -31,6 +31,8 @@ class Target:
     command: TestCommand = field(default_factory=lambda: TestCommand(command="", runner=""))
     # What the sandbox can import, beside the standard library.
     packages: tuple[str, ...] = ()
+    # A check's time limit, in seconds.
+    timeout: float = 10
 
     @classmethod
     def of_file(cls, language: str, code: str, path: str = "solution") -> "Target":
