@@ -1,24 +1,23 @@
-import asyncio
 import gc
-import hashlib
 import io
 import os
-import pickle
 import signal
 import subprocess
 import sys
-import uuid
 import venv
-from dataclasses import replace
 
 import pytest
 from filelock import FileLock
 
 from tests.endpoint import Endpoint
+from tests.remembered_runs import remember_runs
 
 _SERVICES = ("INDICT_", "OPENAI_", "ANTHROPIC_", "TAVILY_", "E2B_", "LANGSMITH_", "LANGCHAIN_")
 # Parts of the slow files' paths. These start first, so that no core is left idle at the end.
-_SLOW = ("installed", "editors", "indict/", "runners/", "sandbox/", "suite/", "graph/", "released/")
+_SLOW = (
+    *("graph/projects/", "installed", "runners/", "editors", "indict/", "test_evidence"),
+    *("sandbox/", "suite/", "graph/", "released/", "instrument/", "evals/", "embedded/"),
+)
 
 
 def pytest_configure(config):
@@ -73,55 +72,10 @@ def earlier_runs(shared_folder):
     return folder
 
 
-def _contents(tree):
-    """What tells one project from another, wherever it lies. Ignored files count too."""
-    if tree.root is None:
-        return sorted(tree.changes.items())
-    files = {
-        str(path.relative_to(tree.root)): path.readlink()
-        if path.is_symlink()
-        else path.read_bytes()
-        for path in sorted(tree.root.rglob("*"))
-        if (path.is_symlink() or path.is_file()) and ".git" not in path.parts
-    }
-    return tree.root.name, files, sorted(tree.on_disk), sorted(tree.changes.items()), tree.lent
-
-
 @pytest.fixture
 def run_once(earlier_runs, monkeypatch):
     """For tests that run the same code many times: the real sandbox runs it only the first time."""
-    from indict.tools.sandbox import Sandbox
-
-    def look_up(sandbox, name, arguments, options):
-        around = sandbox._project
-        if around and not around.node_modules:
-            around = replace(around, root=None)
-        if name == "run_shell":
-            tree, job = arguments
-            arguments = (_contents(tree), job.command, job.scratch)
-        asked = repr((sandbox._config, around, name, arguments, options))
-        file = earlier_runs / hashlib.sha256(asked.encode()).hexdigest()
-        return file, pickle.loads(file.read_bytes()) if file.exists() else None
-
-    def keep(file, answer):
-        unfinished = file.with_suffix(f".{uuid.uuid4().hex}")
-        unfinished.write_bytes(pickle.dumps(answer))
-        unfinished.replace(file)
-
-    def remember(name):
-        real = getattr(Sandbox, name)
-
-        async def remembered(self, *arguments, **options):
-            file, answer = await asyncio.to_thread(look_up, self, name, arguments, options)
-            if answer is None:
-                answer = await real(self, *arguments, **options)
-                await asyncio.to_thread(keep, file, answer)
-            return answer
-
-        monkeypatch.setattr(Sandbox, name, remembered)
-
-    for name in ("abilities", "execute", "test", "trace", "test_stub", "try_out", "run_shell"):
-        remember(name)
+    remember_runs(earlier_runs, monkeypatch.setattr)
 
 
 @pytest.fixture

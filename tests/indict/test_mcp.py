@@ -14,11 +14,13 @@ from mcp import Client, StdioServerParameters
 
 from indict.mcp_server.paths import confined
 from indict.schema.errors import InputError
+from tests import remembered_runs
 from tests.endpoint import Endpoint, Failure, Raw, block, critique
 from tests.graph.projects import stories
 from tests.indict.changes.stories import FLAWED, MENDED, Repository
 
-COMMAND = [sys.executable, "-P", "-m", "indict", "mcp", "--rounds", "2", "--timeout", "60"]
+ARGUMENTS = ["mcp", "--rounds", "2", "--timeout", "60"]
+COMMAND = [sys.executable, "-P", "-m", "indict", *ARGUMENTS]
 KEY = "sk-test-0123456789abcdef"
 ADD = "def add(a, b):\n    return a + b\n"
 BROKEN = "def add(a, b):\n    return a - b\n"
@@ -27,7 +29,7 @@ SHELL = "import os\nos.system('ls ' + input())\n"
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory, bare_environment):
+def running(tmp_path_factory, bare_environment, earlier_runs):
     root = tmp_path_factory.mktemp("outer") / "project"
     root.mkdir()
     (root.parent / "outside.py").write_text(SHELL)
@@ -39,10 +41,11 @@ def running(tmp_path_factory, bare_environment):
     with Endpoint() as endpoint, start_blocking_portal() as portal:
         variables = endpoint.variables | {
             "OPENAI_API_KEY": KEY,
-            "INDICT_PYTHON": str(bare_environment),
+            "INDICT_PYTHON": str(bare_environment / "bin/python"),
         }
+        arguments = ["-P", remembered_runs.__file__, str(earlier_runs), *ARGUMENTS]
         command = StdioServerParameters(
-            command=COMMAND[0], args=COMMAND[1:], env=variables, cwd=root
+            command=sys.executable, args=arguments, env=variables, cwd=root
         )
         with portal.wrap_async_context_manager(Client(command)) as client:
             yield SimpleNamespace(root=root, endpoint=endpoint, portal=portal, client=client)
