@@ -17,6 +17,7 @@ from tests.stories import (
     SOUND,
     TESTS,
     WRAPS,
+    check,
     reasons,
     solve,
 )
@@ -67,13 +68,13 @@ def test_critics_see_a_passing_checks_code_and_that_it_failed_before(endpoint):
 
 
 def test_advice_for_the_user_reaches_no_model(endpoint):
-    needs = block("import no_such_package\n\n" + RIGHT)
-    endpoint.script(actor=[Raw("```python\ndef add(", "length"), needs])
-    result = solve(tests=TESTS)
-    assert "--python" in reasons(result)
-    assert (
-        "no_such_package" in endpoint.prompts("safety")[-1].partition("What running it showed")[2]
+    needs = check("sums", "import no_such_package\nassert add(1, 2) == 3")
+    endpoint.script(
+        actor=[Raw("```python\ndef add(", "length"), block(RIGHT)],
+        helpfulness=[critique(), critique(checks=[needs]), critique()],
     )
+    assert "--python" in reasons(solve(tests=TESTS))
+    assert "`sums` does not count" in endpoint.prompts("safety")[-1]
     assert not any(re.search("--(python|max-tokens)", call.prompt) for call in endpoint.calls)
 
 
