@@ -23,7 +23,7 @@ _PROGRAM = f"{HARNESS}/program"
 _ENV = {
     "GOTOOLCHAIN": "local",
     "GOPROXY": "off",
-    "GOFLAGS": "-buildvcs=false",
+    "GOFLAGS": "-buildvcs=false -ldflags=-w",
     "CGO_ENABLED": "0",
     "GOTELEMETRY": "off",
 }
