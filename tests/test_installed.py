@@ -40,9 +40,9 @@ assert {}
 """
 
 
-def environment_with(requirement, folder):
+def environment_with(requirement, folder, *options):
     subprocess.run([*UV, "venv", "--python", sys.executable, folder], check=True)
-    subprocess.run([*UV, "pip", "install", "--python", folder, requirement], check=True)
+    subprocess.run([*UV, "pip", "install", "--python", folder, *options, requirement], check=True)
     return folder
 
 
@@ -50,7 +50,9 @@ def test_flask_endpoint_is_verified_by_checks_on_the_users_own_packages(
     endpoint, tmp_path, monkeypatch
 ):
     assert find_spec("flask") is None
-    monkeypatch.setenv("VIRTUAL_ENV", str(environment_with("flask>=3,<4", tmp_path / "env")))
+    # Without bytecode, every box would compile Flask again.
+    environment = environment_with("flask>=3,<4", tmp_path / "env", "--compile-bytecode")
+    monkeypatch.setenv("VIRTUAL_ENV", str(environment))
     saves = POST.format("a.txt", 'os.path.exists("uploads/a.txt")')
     contained = POST.format("../a.txt", 'not os.path.exists("a.txt")')
     names = ("file.filename", "secure_filename(file.filename)")
@@ -95,3 +97,5 @@ def test_wheel_holds_every_file_and_runs_beside_the_users_own_modules(endpoint, 
         stdout=subprocess.PIPE,
     )
     assert (done.returncode, json.loads(done.stdout)["code"]) == (0, RIGHT)
+    # uv installs no bytecode, and every box would have compiled pytest.
+    assert any(tmp_path.glob("env/lib/*/site-packages/_pytest/__pycache__/main.*.pyc"))
