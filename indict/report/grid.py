@@ -93,6 +93,8 @@ def execution_cell(draft: Draft) -> Cell:
 
 def kind_of(origin: str, check: Check | None) -> str:
     kind = _KINDS.get(origin, title_of(origin))
+    if check and check.is_attack and origin != "attack":
+        return f"{kind}, by a built-in attack"
     return f"{kind}, by a probe" if check and check.probe and origin != "probe" else kind
 
 

@@ -38,7 +38,9 @@ class CheckResult(BaseModel):
 
     @property
     def is_security(self) -> bool:
-        return self.kind == "security" or self.origin in ("safety_critic", "attack", "probe")
+        if self.kind:
+            return self.kind == "security"
+        return self.origin in ("safety_critic", "attack", "probe")
 
 
 class Check(BaseModel):
@@ -48,8 +50,9 @@ class Check(BaseModel):
     standing: str = ""
     reason: str = ""
     path: str | None = None
-    # Only whether there is one matters here.
-    probe: Any = None
+    # The id of the probe that found its input.
+    probe: str | None = None
+    is_attack: bool = False
 
 
 class ProbeRun(BaseModel):

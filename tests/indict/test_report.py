@@ -266,11 +266,13 @@ def test_probe_names_its_engine_and_never_looks_passed(saved, outcome, label, sa
 )
 def test_attack_or_probe_does_not_show_that_code_works(saved, origin, kind):
     saved["drafts"][1]["checks"] = [{"name": "quotes", "origin": origin, "outcome": "passed"}]
-    check_named(saved["checks"], "rejects_link_out")["probe"] = {"id": "P1"}
+    check_named(saved["checks"], "rejects_link_out")["probe"] = "P1"
+    check_named(saved["checks"], "rejects_parent_folder")["is_attack"] = True
     page = Page(saved)
     assert page.row("quotes")[1] == ("passed, not counted", False)
     assert f"quotes {kind}" in page.text("checks")
     assert "rejects_link_out security check, by a probe" in page.text("checks")
+    assert "rejects_parent_folder security check, by a built-in attack" in page.text("checks")
 
 
 def test_cost_is_shown_only_when_it_is_known(saved):

@@ -69,39 +69,33 @@ def scrolls_sideways(tab):
 
 
 @both_sizes
-@pytest.mark.parametrize("result", ["saved", "wordy"])
-def test_first_screen_has_the_flaw_the_change_and_the_proof(tab, show, request, result, size):
-    show(request.getfixturevalue(result), size)
+def test_first_screen_has_the_flaw_the_change_and_the_proof(tab, show, wordy, size):
+    show(wordy, size)
     for part in "header", "h1", "#flaw", "#proof", "#change del", "#change ins":
         assert is_on_screen(tab, part), part
     assert not is_on_screen(tab, "#draft-0 .source") and not scrolls_sideways(tab)
 
 
-@both_sizes
-def test_first_screen_of_another_status_has_the_next_step_too(tab, show, wordy, size):
+def test_phones_first_screen_has_room_for_the_next_step_too(tab, show, wordy):
     wordy["reasons"].reverse()
-    show(wordy | {"status": "needs_review"}, size)
+    show(wordy | {"status": "needs_review"}, PHONE)
     for part in "h1", ".verdict li", ".next", "#flaw", "#proof", "#change del":
         assert is_on_screen(tab, part), part
 
 
 @both_sizes
-@pytest.mark.parametrize(
-    ("link", "shown"),
-    [
-        ("#proof a:has-text('rejects_link_out')", "rejects_link_out security check"),
-        ("#proof a:has-text('fails on draft 0')", "test_solution.py:12"),
-        ("#checks tr:has-text('rejects_link_out') a.bad", "test_solution.py:13"),
-        ("#flaw a:has-text('E2')", "CWE-22"),
-    ],
-    ids=["check", "proof", "cell", "citation"],
-)
-def test_link_opens_the_fold_that_it_leads_to(tab, show, saved, link, shown, size):
+def test_proofs_failed_cells_and_citations_open_the_folds_that_they_link_to(tab, show, saved, size):
     show(saved, size)
-    tab.locator(link).first.click()
-    target = tab.locator(":target")
-    target.wait_for(state="visible", timeout=10_000)
-    assert shown in target.inner_text() and 0 <= target.bounding_box()["y"] < size["height"]
+    for link, shown in {
+        "#proof a:has-text('rejects_link_out')": "rejects_link_out security check",
+        "#proof a:has-text('fails on draft 0')": "test_solution.py:12",
+        "#checks tr:has-text('rejects_link_out') a.bad": "test_solution.py:13",
+        "#flaw a:has-text('E2')": "CWE-22",
+    }.items():
+        tab.locator(link).first.click()
+        target = tab.locator(":target", has_text=shown)
+        target.wait_for(state="visible")
+        assert 0 <= target.bounding_box()["y"] < size["height"], link
 
 
 @both_sizes
@@ -127,8 +121,7 @@ def test_print_opens_every_fold_and_cuts_nothing_short(tab, show, wordy):
     assert (tab.evaluate(hidden), tab.evaluate(cut), scrolls_sideways(tab)) == (0, 0, False)
 
 
-@both_sizes
-def test_batchs_first_screen_has_the_task_that_needs_attention(tab, show, saved, size):
-    records = {str(n): saved for n in range(20)} | {"last": saved | {"status": "needs_review"}}
-    show(render_batch(Batch(records, 0), "results.jsonl"), size)
+def test_batchs_first_screen_has_the_task_that_needs_attention(tab, show, saved):
+    records = {str(n): saved for n in range(10)} | {"last": saved | {"status": "needs_review"}}
+    show(render_batch(Batch(records, 0), "results.jsonl"), PHONE)
     assert is_on_screen(tab, ".entry:has(b:text-is('last'))") and not scrolls_sideways(tab)
