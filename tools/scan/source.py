@@ -17,8 +17,9 @@ _RETURNS = re.compile(r"\breturn\b[^\n]{0,200}[\s}]*\Z")
 _NOT_NEWLINE = re.compile(r"[^\n]")
 _PHP_OPEN = re.compile(r"<\?(?:php\b|=|(?=\s))", re.I)
 # Strings and block comments are matched only to be passed over: `?>` in one closes nothing.
+# An atomic group stands for `*+`, which Python 3.11.2 gets wrong around a lookahead.
 _PHP_CLOSE = re.compile(
-    r"""(\?>)|(?://|\#)(?:[^\n?]|\?(?!>))*+|/\*.*?(?:\*/|\Z)"""
+    r"""(\?>)|(?://|\#)(?>(?:[^\n?]|\?(?!>))*)|/\*.*?(?:\*/|\Z)"""
     r"""|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|<<<[ \t]*['"]?(\w+).*?(?:\n\s*\2\b|\Z)""",
     re.S,
 )

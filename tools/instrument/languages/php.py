@@ -32,8 +32,9 @@ from indict.tools.sandbox.syntax import Node
 _PREAMBLE = ("php_tag", "declare_statement", "namespace_definition")
 _INERT = {"php_tag", "php_end_tag", "namespace_use_declaration", "empty_statement"}
 _OPENING = re.compile(r"<\?(?:php\b|=)")
+# An atomic group stands for `*+`, which Python 3.11.2 gets wrong around a lookahead.
 _CODE_OR_PAGE = re.compile(
-    r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|/\*.*?\*/|(?://|\#(?!\[))(?:(?!\?>)[^\n])*+"""
+    r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|/\*.*?\*/|(?://|\#(?!\[))(?>(?:(?!\?>)[^\n])*)"""
     r"|<<<['\"]?(\w+).*?\n\s*\1\b|\?>(?P<page>.*?)(?P<tag><\?php\b|<\?=|\Z)",
     re.DOTALL,
 )
