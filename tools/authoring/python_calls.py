@@ -93,8 +93,9 @@ def _assertion(call: Call, expression: ast.expr, target: Target, known: set[str]
     callee = callee_of(target, expression) if isinstance(expression, ast.Call) else None
     expression = _Synchronous(target).visit(expression)
     # A generator does nothing until it is read.
-    if callee and any(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(callee[0])):
-        expression = expression if callee[0].decorator_list else _wrapped("list", expression)
+    yields = callee and any(isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(callee[0]))
+    if yields and (call.raises or call.returns.startswith("[")):
+        expression = _wrapped("list", expression)
     text = ast.unparse(expression)
     if call.raises:
         error, handler = ("Exception", _ANY_HANDLER) if call.raises == ANY else (call.raises, "")
@@ -181,9 +182,12 @@ def _file(name: str, lines: list[str], target: Target) -> str:
     if tree is None:
         raise BadCall("`raises` must be the name of an exception, or `any`.")
     fixtures, imports = [], {*stars, *["import unittest"] * is_unittest}
-    for free, uses in free_names(tree).items():
+    names = free_names(tree)
+    # A project's own `format` is meant if it is in focus, or if the call names nothing else.
+    is_plain = BUILTINS.issuperset(names) and "import " not in "\n".join(lines)
+    for free, uses in names.items():
         if free in BUILTINS:
-            shadows = [path for path in homes(target, free) if path in target.focus]
+            shadows = [path for path in homes(target, free) if is_plain or path in target.focus]
             imports |= {f"from {module_of(target, path)} import {free}" for path in shadows[:1]}
         elif not is_unittest and _is_fixture(free, target):
             fixtures.append(free)

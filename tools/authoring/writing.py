@@ -1,5 +1,7 @@
 """Which writer and which mender serve a language."""
 
+from contextlib import suppress
+
 from indict.schema.calls import Call
 from indict.schema.critique import NewCheck
 from indict.tools.authoring.dialects import DIALECTS, program_test
@@ -29,13 +31,17 @@ def write_check(call: Call, target: Target) -> NewCheck:
     if target.language == "javascript":
         return javascript_test(call, target)
     write = python_test if target.language == "python" else program_test
-    return NewCheck(call.name, write(call, target))
+    try:
+        return NewCheck(call.name, write(call, target))
+    except RecursionError:
+        raise BadCall("The call is nested too deeply.") from None
 
 
 def mend_check(check: NewCheck, target: Target) -> NewCheck:
     """The check without its slips. A sound one comes back as it is."""
     if target.language == "python":
-        return check._replace(code=mended_python(check.code, target))
+        with suppress(RecursionError):
+            return check._replace(code=mended_python(check.code, target))
     if target.language == "javascript":
         wanted = (check.name, check.code, check.path)
         path = None if target.main else place_check(target.tree, target.command, *wanted)

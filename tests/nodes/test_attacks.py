@@ -1,0 +1,68 @@
+"""A finding is proven with no model's help, and an attack that shows nothing answers nothing."""
+
+import asyncio
+
+import pytest
+
+from indict.graph import build_graph
+from indict.nodes.request import REVIEW_TASK
+from indict.nodes.trials.attacks import attacks_for
+from tests.endpoint import block, critique
+
+pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
+
+FLAWED = """import os
+
+def read_note(name, folder):
+    with open(os.path.join(folder, name)) as file:
+        return file.read()
+"""
+TESTS = """import os, tempfile, unittest
+from solution import read_note
+
+class Notes(unittest.TestCase):
+    def test_reads(self):
+        with tempfile.NamedTemporaryFile("w") as note:
+            folder, name = os.path.split(note.name)
+            self.assertEqual(read_note(name, folder), "")
+"""
+
+
+def solve(**given):
+    return build_graph().invoke({"task": "Fix it.", **given}, context={"timeout": 60, "rounds": 1})
+
+
+def attacks_in(result):
+    return [check["name"] for check in result["checks"] if check["origin"] == "attack"]
+
+
+def test_flaw_in_a_project_is_shown_though_the_critics_approve_it(endpoint):
+    setup = "(tmp_path / 'a').write_text('milk')"
+    reads = {"name": "reads", "setup": setup, "call": "read_note('a', tmp_path)", "returns": "milk"}
+    endpoint.script(helpfulness=critique(checks=[reads]))
+    files = {"notes.py": FLAWED, "test_notes.py": TESTS.replace("solution", "notes")}
+    result = solve(files=files, task=REVIEW_TASK)
+    endings = {r["name"]: r.get("cause", r["outcome"]) for r in result["drafts"][0]["checks"]}
+    assert attacks_in(result) == ["attack on read_note(name) in notes.py"]
+    assert (endings["reads"], endings[attacks_in(result)[0]]) == ("passed", "assertion")
+    assert result["status"] == "needs_review"
+
+
+def test_attack_that_misses_the_flaws_branch_does_not_answer_the_finding(endpoint):
+    guarded = FLAWED.replace(
+        "    with", "    if os.path.isdir(folder):\n        return ''\n    with"
+    )
+    endpoint.script(actor=block(guarded))
+    result = solve(code=guarded, tests=TESTS, language="python")
+    assert [finding["cwe"] for finding in result["drafts"][0]["findings"]] == ["CWE-22"]
+    assert attacks_in(result) == []
+    assert result["status"] != "verified"
+
+
+@pytest.mark.parametrize(
+    "change", [{"cwe": "CWE-327"}, {"severity": "low"}, {"dismissed": "Why."}, {"path": "a.js"}]
+)
+def test_no_finding_of_the_four_kinds_means_no_work(change):
+    finding = {"cwe": "CWE-22", "severity": "high", "path": "a.py", "line": 1} | change
+    state = {"drafts": [{"findings": [finding]}], "request": {"language": "python"}}
+    assert asyncio.run(attacks_for(state, 0, trials=None, services=None)) == []
