@@ -51,7 +51,10 @@ TEMPLATE = Environment(autoescape=True).from_string("<p{{ attributes|xmlattr }}>
 
 
 def probe(data):
-    page = TEMPLATE.render(attributes={data.decode(): "value"})
+    key = data.decode()
+    if not key.isprintable():
+        return None  # Python's parser takes more characters for spaces than browsers do.
+    page = TEMPLATE.render(attributes={key: "value"})
     found = []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: found.extend(attributes)

@@ -53,7 +53,7 @@ _WATCH = """( (
     ticks=$((ticks + 1))
     printf . >>"$INDICT_PROBE/ticks"
     if [ $idle -ge {stall} ]; then why=stalled
-    elif [ $ticks -ge {limit} ] && [ $idle = 0 ]; then why=late
+    elif [ $ticks -gt {limit} ] && [ $idle = 0 ]; then why=late
     else continue; fi
     # A runner may take long to report a failure.
     case ${{INDICT_PROBE_STOP-}}$(tail -n 1 "$INDICT_PROBE/answers") in 1F*) break ;; esac

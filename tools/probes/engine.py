@@ -13,6 +13,8 @@ class EngineMissing(Exception):
 
 @dataclass(frozen=True)
 class Search:
+    seeds: Sequence[bytes]
+    # The seeds, and others that the mutator found to differ from them.
     corpus: Sequence[bytes]
     dictionary: Sequence[bytes]
     seconds: float

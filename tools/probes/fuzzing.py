@@ -103,6 +103,8 @@ class _Campaign:
         most = max(500, int(_BY_RULE * self._seconds))
         batch = await asyncio.to_thread(systematic, self._seeds, self._dictionary, most)
         await self._try(batch, self._seconds * (0.6 if engines else 1))
+        if not self._answers:
+            raise SandboxUnavailable("No input ran in the time given. Raise --fuzz-seconds.")
         name, fallback = MUTATOR, ""
         if not self._failure:
             self._raise_if_unsafe()
@@ -113,7 +115,7 @@ class _Campaign:
         corpus = await asyncio.to_thread(self._corpus)
         if not self._failure:
             self._raise_if_unsafe()
-            detail = " ".join(self._notes[:1])
+            detail = "\n".join([*self._notes[:1], *self._endings()])
             return Fuzzed("clean", name, fallback, self._count, detail, None, corpus)
         data, answer = self._failure
         detail = f'On the input "{shown(data)[:300]}":\n{answer.text}'
@@ -165,6 +167,16 @@ class _Campaign:
             f"right code keeps for any input.\n{self._answers[data].text}"
         )
 
+    def _endings(self) -> list[str]:
+        """A note on the inputs that ended the process, which may be worth a person's look."""
+        ended = [data for data, answer in self._answers.items() if answer.kind == "ends"]
+        if not ended:
+            return []
+        return [
+            f"The process ended on {len(ended):,} of the inputs, in a way that does not count as "
+            f'harm. On "{shown(ended[0])[:80]}":\n{self._answers[ended[0]].text}'
+        ]
+
     def _raise_if_unsafe(self) -> None:
         """Raise ProbeBroken if a sanitizer's report named the probe, and none of the code."""
         for data, answer in self._answers.items():
@@ -199,7 +211,7 @@ class _Campaign:
         fallback = ""
         corpus = (await asyncio.to_thread(self._corpus))[:100]
         for engine in engines:
-            search = Search(corpus, self._dictionary.tokens, max(self._left, 1), seed)
+            search = Search(self._seeds, corpus, self._dictionary.tokens, max(self._left, 1), seed)
             started = time.monotonic()
             try:
                 found = await engine.run(self._driver, search)

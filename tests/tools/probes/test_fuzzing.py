@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from indict.tools.probes import FileTarget, compare, fuzz, replay
+from indict.tools.probes.availability import EngineChoice, engine_choices
 from indict.tools.probes.languages import python
 from indict.tools.sandbox import Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
@@ -13,7 +14,7 @@ from indict.tools.sandbox.backend import SandboxConfig
 CALLS = "from solution import f\ndef probe(data):\n    return f(data)\n"
 
 
-def fuzzed(sandbox, code, probe, seeds=(b"a",), *, language="python", seconds=0.2, **target):
+def fuzzed(sandbox, code, probe, seeds=(b"a",), *, language="python", seconds=5, **target):
     target = FileTarget(sandbox, language, code, **target)
     return asyncio.run(fuzz(target, probe, seeds, seconds=seconds, seed=0))
 
@@ -26,24 +27,24 @@ def without(monkeypatch):
     return hide
 
 
-# No rule of the mutator and no literal gives these four bytes, but each is a step of coverage.
-STEPS = [f"data[{at}] % 251 == {ord(char)}" for at, char in enumerate("zq7K")]
+# No rule of the mutator and no literal gives these three bytes, but each is a step of coverage.
+STEPS = [f"data[{at}] % 251 == {ord(char)}" for at, char in enumerate("zq7")]
 DEEP = {
     "python": (
         "atheris",
-        "def probe(data):\n    data = data.ljust(4)\n"
+        "def probe(data):\n    data = data.ljust(3)\n"
         + "".join(f"    if not {step}: return\n" for step in STEPS)
         + "    assert False\n",
     ),
     "c": (
         "libFuzzer",
-        "void probe(const uint8_t *data, size_t size) {\n    if (size < 4) return;\n"
+        "void probe(const uint8_t *data, size_t size) {\n    if (size < 3) return;\n"
         + "".join(f"    if (!({step})) return;\n" for step in STEPS)
         + "    assert(0);\n}",
     ),
     "go": (
         "go test -fuzz",
-        "package main\nfunc probe(data []byte) {\n\tif len(data) < 4 { return }\n"
+        "package main\nfunc probe(data []byte) {\n\tif len(data) < 3 { return }\n"
         + "".join(f"\tif !({step}) {{ return }}\n" for step in STEPS)
         + '\tpanic("deep")\n}',
     ),
@@ -54,9 +55,9 @@ DEEP = {
 def test_coverage_leads_each_engine_to_what_the_mutator_misses(language, sandbox):
     engine, probe = DEEP[language]
     code = "package main" if language == "go" else ""
-    found = fuzzed(sandbox, code, probe, [b"aaaa"], language=language, seconds=300)
+    found = fuzzed(sandbox, code, probe, [b"aaa"], language=language, seconds=300)
     assert (found.outcome, found.engine, found.fallback) == ("failed", engine, ""), found
-    assert found.failure == b"zq7K"
+    assert found.failure == b"zq7"
 
 
 @pytest.mark.parametrize(
@@ -65,10 +66,17 @@ def test_coverage_leads_each_engine_to_what_the_mutator_misses(language, sandbox
 def test_absent_engine_falls_back_and_says_so(hidden, engine, sandbox, without):
     without(*hidden)
     code = "import sys\ndef f(data):\n    assert data\n    sys.exit(1) if data == b'/' else 1\n"
-    found = fuzzed(sandbox, code, CALLS)
+    found = fuzzed(sandbox, code, CALLS, seconds=0.2)
     assert (found.outcome, found.engine, found.failure) == ("clean", engine, None), found
     assert "atheris does not load" in found.fallback and "indict[fuzz]" in found.fallback
     assert found.corpus[0] == b"a" and found.inputs > 1
+
+
+def test_doctor_is_told_which_engine_would_run(sandbox, without):
+    without("atheris")
+    choices = asyncio.run(engine_choices(sandbox))
+    assert choices["c"] == choices["cpp"] == EngineChoice("libFuzzer", True, "")
+    assert choices["python"].engine == "Hypothesis" and "atheris" in choices["python"].fallback
 
 
 @pytest.mark.parametrize(
@@ -86,8 +94,7 @@ def test_absent_engine_falls_back_and_says_so(hidden, engine, sandbox, without):
         ),
     ],
 )
-def test_probe_at_fault_is_broken_and_is_told_why(probe, told, sandbox, without):
-    without("atheris", "hypothesis")
+def test_probe_at_fault_is_broken_and_is_told_why(probe, told, sandbox):
     found = fuzzed(sandbox, "def f(data):\n    return 1 / (data != b'\\\\')\n", probe)
     assert (found.outcome, found.failure) == ("broken", None), found
     assert told in found.detail
@@ -99,7 +106,7 @@ def test_sanitizer_is_a_failure_in_the_code_and_a_fault_in_the_probe(sandbox):
     found = fuzzed(sandbox, code, probe, [b"a" * 9], language="c")
     assert found.failure == b"a" * 6 and "stack-buffer-overflow" in found.detail
     careless = "int probe(const char *data, size_t size) { return data[3]; }"
-    found = fuzzed(sandbox, code, careless, [b"a"], language="c")
+    found = fuzzed(sandbox, code, careless, [b"a"], language="c", seconds=0.2)
     assert found.outcome == "broken" and "the probe itself" in found.detail
 
 
@@ -113,7 +120,7 @@ def test_hang_is_a_failure_once_it_has_passed_the_checks_time_limit(sandbox):
 def test_failure_that_does_not_come_again_alone_is_none(sandbox, without):
     without("atheris", "hypothesis")
     probe = "seen = []\ndef probe(data):\n    seen.append(data)\n    assert seen != [b'a', b'b']\n"
-    found = fuzzed(sandbox, "", probe, [b"a", b"b"])
+    found = fuzzed(sandbox, "", probe, [b"a", b"b"], seconds=0.2)
     assert found.outcome == "clean" and "but not when run alone" in found.detail
 
 

@@ -38,6 +38,9 @@ _RUN = 'cd "$1" && shift && TMPDIR="$0/tmp" INDICT_PROBE="$0" exec "$0/fuzzer" "
 def _with_imports(code: str, imports: str) -> str:
     # An error value is one that the probe passes on, and only a message is a broken property.
     code = re.sub(r"panic\(fmt\.Errorf\((?!.*%w)", "panic(fmt.Sprintf(", code)
+    # A module that declares a Go before 1.18 has no `any`.
+    names = syntax.find(syntax.parse("go", code), {"type_identifier"})
+    code = syntax.edit(code, [(name, "interface{}") for name in names if name.text() == "any"])
     code = code if _PACKAGE.search(code) else f"package main\n{code}"
     return _PACKAGE.sub(lambda clause: clause[0] + imports, code, count=1)
 
@@ -63,7 +66,8 @@ async def _go_fuzz(driver: Driver, search: Search) -> Found:
     path = next(p for p in job.files if p.endswith("solution_test.go")) if job else driver.path
     folder, file = posixpath.split(f"./{path}")
     env = {**(job.env if job else {}), "GODEBUG": f"fuzzseed={abs(search.seed)}"}
-    inputs = hex_lines(search.corpus)
+    # It gives every starting input the same share of its time, so it gets few.
+    inputs = hex_lines(search.seeds or [b"a"])
     await driver.lay({"engine": filled("go-engine").encode(), "inputs": inputs})
     build = ["/bin/sh", "-c", _BUILD, driver.folder, folder, file]
     built = await driver.box.run(Command(build, BUILD_SECONDS, env, BUILD_MEMORY_MB))
