@@ -23,6 +23,7 @@ MOST_CORPUS = 400
 # For each second of the budget. A count, unlike the clock, gives the same inputs on every machine.
 _BY_RULE, _BY_CHANCE = 3000, 4000
 _BATCH = 10_000
+_STOPPING = ("ends", *HARMS)
 # A project's time limit is for its whole suite, and may be ten minutes.
 _PROJECT_HANG = 30
 _WRONG_CALL = re.compile(r"(\w+\.)*(TypeError|AttributeError|ArgumentCountError)\b")
@@ -209,9 +210,12 @@ class _Campaign:
     async def _with_engine(self, engines: Sequence[Engine], seed: int) -> tuple[str, str]:
         """The name of the engine that ran, and why no better one did."""
         fallback = ""
-        corpus = (await asyncio.to_thread(self._corpus))[:100]
+        # An engine would stop at once on a starting input that stalls or ends the process.
+        quiet = {data for data, answer in self._answers.items() if answer.kind not in _STOPPING}
+        seeds = [data for data in self._seeds if data in quiet]
+        corpus = [data for data in await asyncio.to_thread(self._corpus) if data in quiet][:100]
         for engine in engines:
-            search = Search(self._seeds, corpus, self._dictionary.tokens, max(self._left, 1), seed)
+            search = Search(seeds, corpus, self._dictionary.tokens, max(self._left, 1), seed)
             started = time.monotonic()
             try:
                 found = await engine.run(self._driver, search)
@@ -242,7 +246,7 @@ class _Campaign:
         """For each shape of answer, the first input that gave it."""
         first: dict[tuple[str, str], bytes] = {}
         for data, answer in self._answers.items():
-            if answer.kind not in ("ends", *HARMS):
+            if answer.kind not in _STOPPING:
                 text = str(answer)
                 is_echo = answer.kind == "returns" and len(text) > 5
                 shape = "".join(sorted(set(_SHAPE.sub("", text)))) if is_echo else text

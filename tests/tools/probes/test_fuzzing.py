@@ -52,7 +52,8 @@ DEEP = {
 
 
 @pytest.mark.parametrize("language", DEEP)
-def test_coverage_leads_each_engine_to_what_the_mutator_misses(language, sandbox):
+def test_coverage_leads_each_engine_to_what_the_mutator_misses(language, sandbox, require):
+    require({"python": "python3", "c": "clang", "go": "go"}[language])
     engine, probe = DEEP[language]
     code = "package main" if language == "go" else ""
     found = fuzzed(sandbox, code, probe, [b"aaa"], language=language, seconds=300)
@@ -72,7 +73,8 @@ def test_absent_engine_falls_back_and_says_so(hidden, engine, sandbox, without):
     assert found.corpus[0] == b"a" and found.inputs > 1
 
 
-def test_doctor_is_told_which_engine_would_run(sandbox, without):
+def test_doctor_is_told_which_engine_would_run(sandbox, without, require):
+    require("clang")
     without("atheris")
     choices = asyncio.run(engine_choices(sandbox))
     assert choices["c"] == choices["cpp"] == EngineChoice("libFuzzer", True, "")

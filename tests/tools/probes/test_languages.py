@@ -10,6 +10,7 @@ import pytest
 
 from indict.tools.probes import FileTarget, check_for, fuzz
 from indict.tools.sandbox import merge_checks
+from indict.tools.sandbox.languages import TOOLCHAINS
 
 SUBJECTS = {
     "python": (
@@ -63,7 +64,10 @@ ODD = b'"\\$x?\n\x001\xff'
 
 
 @pytest.mark.parametrize("language", SUBJECTS)
-def test_failure_is_shrunk_and_its_check_fails_after_one_that_is_refused(language, sandbox):
+def test_failure_is_shrunk_and_its_check_fails_after_one_that_is_refused(
+    language, sandbox, require
+):
+    require(*TOOLCHAINS[language].programs)
     code, probe = SUBJECTS[language]
     target = FileTarget(sandbox, language, code)
     found = asyncio.run(fuzz(target, probe, [b"", b"a..b"], seconds=5, seed=0))
