@@ -22,7 +22,7 @@ from indict.schema.text import MAX_INPUT_BYTES, decode
 from indict.tools.files import read_text
 from indict.tools.sandbox import Project, Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
-from indict.tools.scan import FileFinding, ScanReport, scan_code, scan_paths
+from indict.tools.scan import ScanReport, scan_paths, scan_text
 
 _UNDER_ROOT = "under the server's working directory"
 _SNIPPET = "<code>"
@@ -180,19 +180,7 @@ class Tools:
         if not (language := language or self.language):
             raise InputError(f"Give the code's language: one of {', '.join(LANGUAGES)}.")
         text = _unsaved(code or "").decoded.text
-        found = await asyncio.to_thread(scan_code, text, language, honour_silencing=True)
-        findings = [
-            FileFinding(
-                path=_SNIPPET,
-                line=finding["line"],
-                rule=finding["rule"],
-                cwe=finding["cwe"],
-                severity=finding["severity"],
-                message=finding["message"],
-            )
-            for finding in found
-        ]
-        return ScanReport(findings=findings, scanned=[_SNIPPET], skipped=[])
+        return await asyncio.to_thread(scan_text, _SNIPPET, text, language)
 
     async def _solve(
         self,

@@ -162,6 +162,11 @@ def test_scan_finds_a_weakness_without_a_model(server, arguments, path):
     assert not server.endpoint.calls
 
 
+def test_scan_says_that_code_which_does_not_parse_was_only_partly_checked(server):
+    report = server.call("scan", code="function f( {{ ]", language="javascript").structured_content
+    assert "syntax not understood on line 1" in report["skipped"][0]["reason"]
+
+
 def test_scan_of_a_folder_follows_no_link_out(server):
     report = server.call("scan", path=".").structured_content
     assert "shell.py" in report["scanned"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing_extensions import TypedDict
 
 from indict.schema.evidence import Severity
+from indict.tools.scan.code import scan_source
 from indict.tools.scan.one_file import Job, Outcome
 from indict.tools.scan.since import Since
 from indict.tools.scan.walk import Entry, entries, place_of
@@ -73,6 +74,13 @@ def scan_paths(
     report = ScanReport(findings=[], scanned=[], skipped=[])
     for path, reason, _ in found:
         _add_outcome(report, path.as_posix(), Outcome([], [], reason) if reason else next(outcomes))
+    return report
+
+
+def scan_text(name: str, code: str, language: str) -> ScanReport:
+    """The report on code that is in no file."""
+    report = ScanReport(findings=[], scanned=[], skipped=[])
+    _add_outcome(report, name, Outcome(*scan_source(code, language, honour_silencing=True)))
     return report
 
 
