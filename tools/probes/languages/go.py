@@ -84,7 +84,7 @@ async def _go_fuzz(driver: Driver, search: Search) -> Found:
     found = await collect(driver)
     if found.suspect is None:
         why = " ".join((await driver.read("log", 200) or b"").decode(errors="replace").split())
-        raise EngineMissing(f"Go's fuzzer does not start in this sandbox ({why}).")
+        raise EngineMissing(f"Go's fuzzer did not reach its first input ({why}).")
     values = filter(None, map(_VALUE.search, found.corpus))
     corpus = [unescaped(value[1].decode(errors="replace")) for value in values]
     # The file holds the last input in hex, and then whatever is left of longer ones.
