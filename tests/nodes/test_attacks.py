@@ -7,7 +7,7 @@ import pytest
 from indict.graph import build_graph
 from indict.nodes.request import REVIEW_TASK
 from indict.nodes.trials.attacks import attacks_for
-from tests.endpoint import block, critique
+from tests.endpoint import critique
 
 pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
 
@@ -16,15 +16,21 @@ FLAWED = """import os
 def read_note(name, folder):
     with open(os.path.join(folder, name)) as file:
         return file.read()
+
+def read_old(name, is_kept=False):
+    return is_kept and open(os.path.join("/old", name)).read()
 """
 TESTS = """import os, tempfile, unittest
-from solution import read_note
+from notes import read_note, read_old
 
 class Notes(unittest.TestCase):
     def test_reads(self):
         with tempfile.NamedTemporaryFile("w") as note:
             folder, name = os.path.split(note.name)
             self.assertEqual(read_note(name, folder), "")
+
+    def test_old_notes_are_gone(self):
+        self.assertFalse(read_old("a"))
 """
 
 
@@ -40,23 +46,14 @@ def test_flaw_in_a_project_is_shown_though_the_critics_approve_it(endpoint):
     setup = "(tmp_path / 'a').write_text('milk')"
     reads = {"name": "reads", "setup": setup, "call": "read_note('a', tmp_path)", "returns": "milk"}
     endpoint.script(helpfulness=critique(checks=[reads]))
-    files = {"notes.py": FLAWED, "test_notes.py": TESTS.replace("solution", "notes")}
+    files = {"notes.py": FLAWED, "test_notes.py": TESTS}
     result = solve(files=files, task=REVIEW_TASK)
     endings = {r["name"]: r.get("cause", r["outcome"]) for r in result["drafts"][0]["checks"]}
+    # The attack on `read_old` misses the flawed branch, so it must not answer that finding.
+    assert [finding["line"] for finding in result["drafts"][0]["findings"]] == [4, 8]
     assert attacks_in(result) == ["attack on read_note(name) in notes.py"]
     assert (endings["reads"], endings[attacks_in(result)[0]]) == ("passed", "assertion")
     assert result["status"] == "needs_review"
-
-
-def test_attack_that_misses_the_flaws_branch_does_not_answer_the_finding(endpoint):
-    guarded = FLAWED.replace(
-        "    with", "    if os.path.isdir(folder):\n        return ''\n    with"
-    )
-    endpoint.script(actor=block(guarded))
-    result = solve(code=guarded, tests=TESTS, language="python")
-    assert [finding["cwe"] for finding in result["drafts"][0]["findings"]] == ["CWE-22"]
-    assert attacks_in(result) == []
-    assert result["status"] != "verified"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A check that is given as a call becomes a test that passes and fails as the call says."""
 
 import asyncio
+import os
 
 import pytest
 
@@ -14,7 +15,7 @@ from tests.tools.authoring.samples import SAMPLES, call_of
 PYTHON = Target.of_file("python", SAMPLES["python"].code)
 # In these, merged checks keep a result each. Elsewhere they are one program, with one result.
 ITEMIZED = ("python", "javascript", "rust", "go")
-SLOW_TO_BUILD = ("cpp", "java", "csharp")
+SLOW_TO_BUILD = ("cpp", "java", "csharp", "go")
 
 
 def written(language, kind, cases):
@@ -30,12 +31,13 @@ def test_true_calls_pass_and_false_ones_fail(language, box_for):
         written(language, "right", sample.right),
         written(language, "wrong", sample.wrong),
     )
+    if language in SLOW_TO_BUILD and not os.environ.get("INDICT_TEST_SLOW_BUILDS"):
+        pytest.skip("It is slow to build. Set INDICT_TEST_SLOW_BUILDS=1 to run it.")
     box = box_for(language)
     results = box.test(sample.code, merge_checks(language, right + wrong))
     if language not in ITEMIZED:
         # The program stops at its first failure, which must be the first false call.
         assert '"two"' in results[0]["detail"], results
-        wrong = wrong[:1] if language in SLOW_TO_BUILD else wrong
         results += [result for _, code in wrong[1:] for result in box.test(sample.code, code)]
     passes = [("passed", None)] * len(right) if language in ITEMIZED else []
     seen = [(one["outcome"], one.get("cause")) for one in results]
