@@ -10,6 +10,7 @@ from indict.tools.probes.availability import EngineChoice, engine_choices
 from indict.tools.probes.languages import python
 from indict.tools.sandbox import Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
+from tests.tools.probes.slow import with_slow
 
 CALLS = "from solution import f\ndef probe(data):\n    return f(data)\n"
 
@@ -51,7 +52,7 @@ DEEP = {
 }
 
 
-@pytest.mark.parametrize("language", DEEP)
+@pytest.mark.parametrize("language", with_slow(["python", "c"], ["go"]))
 def test_coverage_leads_each_engine_to_what_the_mutator_misses(language, sandbox, require):
     require({"python": "python3", "c": "clang", "go": "go"}[language])
     engine, probe = DEEP[language]
@@ -62,7 +63,8 @@ def test_coverage_leads_each_engine_to_what_the_mutator_misses(language, sandbox
 
 
 @pytest.mark.parametrize(
-    ("hidden", "engine"), [(["atheris"], "Hypothesis"), (["atheris", "hypothesis"], "mutator")]
+    ("hidden", "engine"),
+    with_slow([(["atheris"], "Hypothesis")], [(["atheris", "hypothesis"], "mutator")]),
 )
 def test_absent_engine_falls_back_and_says_so(hidden, engine, sandbox, without):
     without(*hidden)
@@ -119,10 +121,10 @@ def test_hang_is_a_failure_once_it_has_passed_the_checks_time_limit(sandbox):
     assert "still running after 2 s" in found.detail
 
 
-def test_failure_that_does_not_come_again_alone_is_none(sandbox, without):
-    without("atheris", "hypothesis")
-    probe = "seen = []\ndef probe(data):\n    seen.append(data)\n    assert seen != [b'a', b'b']\n"
-    found = fuzzed(sandbox, "", probe, [b"a", b"b"], seconds=0.2)
+def test_failure_that_does_not_come_again_alone_is_none(sandbox, require):
+    require("php")
+    probe = "function probe($data) { static $seen = ''; assert(($seen .= $data) !== 'ab'); }"
+    found = fuzzed(sandbox, "<?php ", probe, [b"a", b"b"], language="php", seconds=0.2)
     assert found.outcome == "clean" and "but not when run alone" in found.detail
 
 

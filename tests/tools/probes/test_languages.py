@@ -11,6 +11,7 @@ import pytest
 from indict.tools.probes import FileTarget, check_for, fuzz
 from indict.tools.sandbox import merge_checks
 from indict.tools.sandbox.languages import TOOLCHAINS
+from tests.tools.probes.slow import with_slow
 
 SUBJECTS = {
     "python": (
@@ -63,7 +64,10 @@ SUBJECTS = {
 ODD = b'"\\$x?\n\x001\xff'
 
 
-@pytest.mark.parametrize("language", SUBJECTS)
+@pytest.mark.parametrize(
+    "language",
+    with_slow(["python", "javascript", "php", "c", "go", "rust"], ["cpp", "java", "csharp"]),
+)
 def test_failure_is_shrunk_and_its_check_fails_after_one_that_is_refused(
     language, sandbox, require
 ):

@@ -1,16 +1,13 @@
-"""Probes under each project's own runner.
-
-All ten runners take two minutes, so most run only with INDICT_TEST_EVERY_RUNNER=1.
-"""
+"""Probes under each project's own runner."""
 
 import asyncio
-import os
 
 import pytest
 
 from indict.tools.probes import ProjectTarget, check_for, fuzz
 from indict.tools.runners import detect_command, run_tests
 from tests.projects import PROJECTS, encoded
+from tests.tools.probes.slow import with_slow
 
 PYTHON = """from names import is_safe
 
@@ -59,9 +56,7 @@ func probe(data []byte) any {
 }
 
 
-@pytest.mark.parametrize(
-    "name", PROBES if os.environ.get("INDICT_TEST_EVERY_RUNNER") else ["unittest", "tape"]
-)
+@pytest.mark.parametrize("name", with_slow(["unittest"], [n for n in PROBES if n != "unittest"]))
 def test_probe_finds_a_projects_flaw_and_becomes_its_check(name, sandbox, tmp_path):
     sample = PROJECTS[name]
     tree = sample.write(tmp_path)
