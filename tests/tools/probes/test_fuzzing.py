@@ -123,7 +123,7 @@ def test_hang_is_a_failure_once_it_has_passed_the_checks_time_limit(sandbox):
 
 def test_failure_that_does_not_come_again_alone_is_none(sandbox, require):
     require("php")
-    probe = "function probe($data) { static $seen = ''; assert(($seen .= $data) !== 'ab'); }"
+    probe = "function probe($data) { static $all; $all[] = $data; assert($all !== ['a', 'b']); }"
     found = fuzzed(sandbox, "<?php ", probe, [b"a", b"b"], language="php", seconds=0.2)
     assert found.outcome == "clean" and "but not when run alone" in found.detail
 

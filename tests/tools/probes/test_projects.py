@@ -52,6 +52,7 @@ func probe(data []byte) any {
     assert!(!(names::is_safe(name) && name.contains("..")));
 }
 """,
+    "junit4": JAVA,
     "junit5": JAVA,
 }
 
