@@ -4,12 +4,13 @@
 
 FOLDER is as for benchmarks.real_projects, which this sets up first. A fix is the whole change from
 the flawed release to the next, and must have a proof. Reversed, it must be `needs_review`. The name
-`commits` stands for 30 consecutive commits of qs, each judged against its parent, and timed
-against a bare run of its suite. The target is under 4 times that run plus 5 s.
+`commits` stands for 30 consecutive commits of qs, each judged against its parent. `speed` times a
+few changes against a bare run of their suites. The target is under 4 times that run plus 5 s.
 """
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,8 @@ from benchmarks.real_projects import PROJECTS, set_up
 # qs's own `npm test` also lints, and audits its dependencies over the network.
 COMMANDS = {"qs": "npx tape 'test/**/*.js'"}
 COMMITS = 30
+# A refactoring and a fix with its test, both of qs, and then whole releases.
+TIMED_COMMITS, TIMED_PAIRS = ("0a1d3e8", "8b4cc14"), ("jinja", "express")
 
 
 def git(folder: Path, *arguments: str | Path) -> str:
@@ -65,46 +68,73 @@ def pair(name: str, folder: Path, mirror: Path | None, save: Path | None) -> boo
     return bool(fix["proofs"]) and undone["status"] == "needs_review"
 
 
-def commits(folder: Path, mirror: Path | None, save: Path | None) -> bool:
-    project = PROJECTS["qs"]
+def clone_of_qs(folder: Path, mirror: Path | None) -> Path:
+    project, clone = PROJECTS["qs"], folder.resolve() / "commits"
     _, installed = set_up(project, folder, mirror)
-    clone = folder.resolve() / "commits"
     if not clone.exists():
         source = f"https://github.com/{project.source}.git"
         origin = mirror.resolve() / project.source.replace("/", "+") / "repo" if mirror else source
         git(folder, "clone", "--quiet", origin, clone)
         shutil.copytree(installed / "node_modules", clone / "node_modules", symlinks=True)
-    history = git(clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", project.fixed)
-    command = COMMANDS[project.name]
-    statuses, slowest = Counter[str](), 0.0
+    return clone
+
+
+def commits(folder: Path, mirror: Path | None, save: Path | None) -> bool:
+    clone, statuses = clone_of_qs(folder, mirror), Counter[str]()
+    history = git(
+        clone, "rev-list", "--first-parent", f"--max-count={COMMITS}", PROJECTS["qs"].fixed
+    )
     for commit in reversed(history.split()):
         git(clone, "checkout", "--quiet", commit)
-        result, seconds = verify(clone, "HEAD^", command)
-        started = time.monotonic()
-        subprocess.run(["sh", "-c", command], cwd=clone, capture_output=True)
-        bare = time.monotonic() - started
+        result, _ = verify(clone, "HEAD^", COMMANDS["qs"])
         statuses[result["status"]] += 1
-        slowest = max(slowest, seconds / (4 * bare + 5))
-        title = git(clone, "log", "-1", "--format=%h %s")
-        print(f"{result['status']}, {seconds:.1f} s (bare {bare:.1f} s): {title}")
+        print(f"{result['status']}: {git(clone, 'log', '-1', '--format=%h %s')}")
         print(f"    {result['reasons'][0]}", flush=True)
         if save:
             (save / f"{commit[:7]}.json").write_text(json.dumps(result, indent=2))
-    print(f"{dict(statuses)}. The slowest took {slowest:.0%} of the target's time.")
-    return slowest < 1
+    print(dict(statuses))
+    return "error" not in statuses
+
+
+def speed(folder: Path, mirror: Path | None, _save: Path | None) -> bool:
+    clone, held = clone_of_qs(folder, mirror), []
+    print("| Change | Proofs | Bare run | Aim | verify |\n|---|---|---|---|---|")
+    for commit in TIMED_COMMITS:
+        git(clone, "checkout", "--quiet", commit)
+        held.append(is_in_time(f"qs {commit}", clone, "HEAD^", COMMANDS["qs"]))
+    for name in TIMED_PAIRS:
+        before, after = set_up(PROJECTS[name], folder, mirror)
+        held.append(is_in_time(name, after, commit_of(before, after), None))
+    return all(held)
+
+
+def is_in_time(title: str, folder: Path, base: str, command: str | None) -> bool:
+    result, seconds = verify(folder, base, command)
+    variables = os.environ | {"PATH": f"{folder.resolve()}/.venv/bin:{os.environ['PATH']}"}
+    started = time.monotonic()
+    subprocess.run(
+        ["sh", "-c", result["test_command"]], cwd=folder, env=variables, capture_output=True
+    )
+    aim = 4 * (bare := time.monotonic() - started) + 5
+    print(
+        f"| {title} | {len(result['proofs'])} | {bare:.1f} s | {aim:.1f} s | {seconds:.1f} s |",
+        flush=True,
+    )
+    return seconds < aim
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Run indict verify on real changes.")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(PROJECTS)}, commits")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(PROJECTS)}, commits, speed")
     parser.add_argument("--mirror", type=Path, help="a folder of git directories: OWNER+NAME/repo")
     parser.add_argument("--save", type=Path, help="a folder for each result")
     options = parser.parse_intermixed_args()
     where = (options.folder, options.mirror, options.save)
     print("| Pair | The fix | Proofs + only new | Time | Reversed |\n|---|---|---|---|---|")
-    names = options.names or [*PROJECTS, "commits"]
-    held = [commits(*where) if name == "commits" else pair(name, *where) for name in names]
+    others = {"commits": commits, "speed": speed}
+    names = options.names or [*PROJECTS, *others]
+    held = [others[name](*where) if name in others else pair(name, *where) for name in names]
     return int(not all(held))
 
 

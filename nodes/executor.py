@@ -10,7 +10,7 @@ from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
 from indict.nodes.trials import Trials, trials_for
 from indict.nodes.trials.allegations import try_allegations
-from indict.nodes.trials.facing import face_attacks, face_checks, face_probes
+from indict.nodes.trials.facing import face_attacks, face_checks, face_probes, unattacked
 from indict.nodes.trials.weighing import weigh
 from indict.schema.state import State, Update, is_reviewing
 
@@ -20,7 +20,7 @@ async def executor(
 ) -> Update:
     """`ran` are drafts whose tests the caller has run by itself, with the rest still to do."""
     state = _with_own_checks_on_the_base(state)
-    pending, checks = sorted({*outstanding(state), *ran}), state["checks"]
+    pending, checks = sorted({*outstanding(state), *unattacked(state), *ran}), state["checks"]
     if not pending:
         return {}
     new = {c["id"]: c["code"] for i in pending for c in unrun_checks(state["drafts"][i], checks)}

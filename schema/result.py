@@ -134,6 +134,8 @@ class Draft(TypedDict):
     reach: Reach | None
     # What the actor looked up for it.
     evidence: list[Evidence]
+    # Whether the built-in attacks have been tried on its findings.
+    is_attacked: NotRequired[bool]
     probe_runs: NotRequired[list[ProbeRun]]
     # Where a probe returns something else than on draft 0.
     differences: NotRequired[list[Difference]]

@@ -292,6 +292,7 @@ def _afresh(drafts: list[Draft], plan: Plan) -> list[Draft]:
         | {
             "checks": [result for result in draft["checks"] if result["origin"] == "user"],
             "reach": None,
+            "is_attacked": False,
             "probe_runs": [],
             "differences": [],
             "findings": [],

@@ -97,6 +97,7 @@ def review_messages(
         is_change=is_building(state),
         has_tests=bool(state["request"]["tests"]),
         forms=forms,
+        language=state["request"]["language"],
         sandbox=state["background"]["sandbox"],
         packages=_likely_packages(state),
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from indict.nodes.rules.checks import unrun_checks
 from indict.nodes.rules.moves import add_checks
 from indict.nodes.rules.reading import due_probes, outstanding
+from indict.nodes.rules.risks import ATTACKED, standing_findings
 from indict.nodes.runtime.services import Services
 from indict.nodes.toolbox.authoring import without_machinery
 from indict.nodes.trials.attacks import attacks_for
@@ -28,17 +29,30 @@ async def face_checks(state: State, trials: Trials) -> State:
     return trials.settled({**state, "drafts": drafts})
 
 
+def unattacked(state: State) -> list[int]:
+    """A project has run its tests before any review, so no check may be left to bring it here."""
+    return [
+        index
+        for index, draft in enumerate(state["drafts"])
+        if draft["cleared"] and draft["execution"] and not draft.get("is_attacked")
+        if any(finding["cwe"] in ATTACKED for finding in standing_findings(draft))
+    ]
+
+
 async def face_attacks(
     state: State, indexes: Sequence[int], trials: Trials, services: Services
 ) -> State:
     """Attack what the scanner found in these drafts. Every draft then faces those checks."""
-    checks = state["checks"]
+    checks, drafts = state["checks"], list(state["drafts"])
     for index in indexes:
+        drafts[index] = {**drafts[index], "is_attacked": True}
         found = await attacks_for(state, index, trials, services)
         known = {check["name"] for check in checks if check["origin"] == "attack"}
         new = [_described(attack) for attack in found if attack.name not in known]
         checks = add_checks(checks, "attack", new, index, objects=False)
-    return await _face_new({**state, "checks": checks}, len(state["checks"]), trials)
+    return await _face_new(
+        {**state, "checks": checks, "drafts": drafts}, len(state["checks"]), trials
+    )
 
 
 def _described(attack: NewCheck) -> NewCheck:

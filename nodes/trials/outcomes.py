@@ -40,11 +40,11 @@ def check_result(check: Check, tests: list[TestResult]) -> CheckResult:
         result["passing"] = [test["name"] for test in tests]
     if check["origin"] == "actor" and really_fails(result):
         result["failing"] = [test["name"] for test in tests if really_fails(test)][:_MOST_NAMED]
-    if (
-        check["kind"] == "security"
-        and result["outcome"] == "failed"
-        and not is_judged_failure(result)
-    ):
+    # An attack makes many calls, so its running out of time says nothing about any one of them.
+    is_harm = is_judged_failure(result) and not (
+        check.get("is_attack") and result["cause"] == "cap"
+    )
+    if check["kind"] == "security" and result["outcome"] == "failed" and not is_harm:
         result |= {"outcome": "unavailable", "cause": "error"}
     return result
 

@@ -7,7 +7,6 @@ import pytest
 from indict.graph import build_graph
 from indict.nodes.request import REVIEW_TASK
 from indict.nodes.trials.attacks import attacks_for
-from tests.endpoint import critique
 
 pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
 
@@ -43,16 +42,13 @@ def attacks_in(result):
 
 
 def test_flaw_in_a_project_is_shown_though_the_critics_approve_it(endpoint):
-    setup = "(tmp_path / 'a').write_text('milk')"
-    reads = {"name": "reads", "setup": setup, "call": "read_note('a', tmp_path)", "returns": "milk"}
-    endpoint.script(helpfulness=critique(checks=[reads]))
     files = {"notes.py": FLAWED, "test_notes.py": TESTS}
     result = solve(files=files, task=REVIEW_TASK)
     endings = {r["name"]: r.get("cause", r["outcome"]) for r in result["drafts"][0]["checks"]}
     # The attack on `read_old` misses the flawed branch, so it must not answer that finding.
     assert [finding["line"] for finding in result["drafts"][0]["findings"]] == [4, 8]
     assert attacks_in(result) == ["attack on read_note(name) in notes.py"]
-    assert (endings["reads"], endings[attacks_in(result)[0]]) == ("passed", "assertion")
+    assert endings[attacks_in(result)[0]] == "assertion"
     assert result["status"] == "needs_review"
 
 
