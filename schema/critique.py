@@ -17,6 +17,8 @@ MAX_CAVEATS = 3
 MAX_FLAWS = 12
 _MOST_DISMISSALS = 8
 
+Schema = dict[str, Any]
+
 
 class Query(TypedDict):
     tool: str
@@ -105,6 +107,9 @@ class Options:
     forms: Forms = Forms(files=True)
     may_attack: bool = False
     may_dispute: bool = False
+    # What a call may begin with, and the parameters that an attack may name. Empty if not known.
+    callees: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
 
 
 def reply_schema(options: Options, longest_text: int | None = None) -> dict[str, Any]:
@@ -135,13 +140,11 @@ def reply_schema(options: Options, longest_text: int | None = None) -> dict[str,
     forms, most = options.forms, 2 if longest_text else MAX_CHECKS
     if options.may_check and forms.calls:
         outcomes = ["returns", "raises", *["untrusted"] * options.may_attack]
-        parts = {"name": text(0.04), "call": text(0.2)}
         if longest_text:
-            # A grammar would have a small model fill every key, so it must choose one.
-            choices = (parts | {key: text(0.1)} for key in outcomes)
-            item = {"anyOf": [_object(one, list(one)) for one in choices]}
+            item = _bounded_call(options, outcomes, text(0.04), text(0.1), longest_text // 5)
         else:
-            item = _object(parts | {key: text(0) for key in ("setup", *outcomes)}, list(parts))
+            keys = ("name", "call", "setup", *outcomes)
+            item = _object({key: text(0) for key in keys}, ["name", "call"])
         is_needed = options.must_check and not forms.files
         properties["calls"] = {"type": "array", "items": item, "maxItems": most}
         required += ["calls"] * is_needed
@@ -174,6 +177,27 @@ def reply_schema(options: Options, longest_text: int | None = None) -> dict[str,
     if not longest_text:
         properties["caveats"] = {"type": "array", "items": text(0), "maxItems": MAX_CAVEATS}
     return _object(properties, required)
+
+
+def _bounded_call(
+    options: Options, outcomes: list[str], name: Schema, value: Schema, longest: int
+) -> Schema:
+    """A small model fills every key, often with prose. So it must choose one, and call the code."""
+    call: Schema = {"type": "string", "maxLength": longest}
+    if options.callees:
+        # llama.cpp matches a pattern against the JSON text, in which a quote is escaped.
+        rest = rf'([^"\\\n\r\t]|\\["\\nt]){{0,{longest}}}'
+        callee = rf"(new )?({'|'.join(options.callees)})((\.|::)[A-Za-z0-9_]{{1,40}})?"
+        call = {"type": "string", "pattern": rf"^{callee}\({rest}\)$"}
+    values = {
+        "returns": value,
+        "raises": {"type": "string", "pattern": "^[A-Za-z_][A-Za-z_.:]{0,40}$"},
+        "untrusted": {"type": "string", "enum": list(options.parameters)}
+        if options.parameters
+        else value,
+    }
+    choices = ({"name": name, "call": call, key: values[key]} for key in outcomes)
+    return {"anyOf": [_object(one, list(one)) for one in choices]}
 
 
 def _object(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:

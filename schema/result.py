@@ -94,6 +94,8 @@ class CheckResult(TypedDict):
     started: bool
     detail: str
     cause: NotRequired[Cause]
+    # Set where a probe found the check's input. Such a check passes on code that only throws.
+    is_found: NotRequired[bool]
     # How often it ran with this outcome, where a proof rests on it.
     runs: NotRequired[int]
     # For a draft's own test file: the tests in it that began and failed.

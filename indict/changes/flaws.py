@@ -30,7 +30,7 @@ class Flaws:
         self._base = state["drafts"][0] if workspace.proposed else None
         self._checks = {check["id"]: check for check in state["checks"]}
         probes = {probe["id"]: probe["name"].lower() for probe in probes_of(state)}
-        found = {probes[c["probe"]]: c["id"] for c in state["checks"] if "probe" in c}
+        found = {probes[c["probe"]]: c["id"] for c in state["checks"] if c.get("probe")}
         self._allegations: list[Allegation] = [
             {**one, "check_id": found.get(one.get("named", ""), one["check_id"])}
             for one in state["progress"].get("allegations", [])

@@ -1,5 +1,8 @@
 """What a critic may do in its next reply."""
 
+import ast
+import re
+
 from indict.models.endpoint import Endpoint
 from indict.nodes.rules.allegations import findings_on_trial
 from indict.nodes.rules.assessment import has_code
@@ -11,15 +14,20 @@ from indict.nodes.toolbox.authoring import takes_attacks, takes_calls
 from indict.nodes.toolbox.lookups import queries_left
 from indict.nodes.toolbox.registry import offered_tools
 from indict.schema.critique import Forms, Options
+from indict.schema.python_source import parse_python
 from indict.schema.result import Critic, Verdict
 from indict.schema.state import (
     State,
     is_building,
     is_reviewing,
     plan_of,
+    program,
     writes_checks,
 )
 from indict.tools.probes import probe_guide
+from indict.tools.sandbox import defined_names
+
+_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 
 
 def forms_for(state: State, endpoint: Endpoint) -> Forms:
@@ -64,6 +72,9 @@ def options_for(
         # A project's old tests guard what it did, but cannot show that something new works.
         is_tested = project["required"] or (project["command"] and not is_building(state))
         is_due = progress["phase"] == "preemptive" if is_safety else not is_tested
+    language, code = state["request"]["language"], ""
+    if forms.calls and not forms.files:
+        code = program(state["request"], assessment.draft["code"] or "")
     refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
     return Options(
         verdicts=("approve", "revise", *refusal),
@@ -81,8 +92,18 @@ def options_for(
         places_checks=project is not None,
         reports_flaws=is_reviewing(state),
         forms=forms,
+        callees=tuple(sorted(filter(_NAME.fullmatch, defined_names(language, code)))),
+        parameters=_parameters(code) if language == "python" else (),
         may_attack=is_safety and forms.attacks,
         may_dispute=not is_safety
         and plan.critics_talk
         and assessment.verdict("safety_critic") == "revise",
     )
+
+
+def _parameters(code: str) -> tuple[str, ...]:
+    try:
+        names = (node.arg for node in ast.walk(parse_python(code)) if isinstance(node, ast.arg))
+        return tuple(sorted(set(names) - {"self", "cls"}))
+    except (SyntaxError, ValueError, RecursionError):
+        return ()

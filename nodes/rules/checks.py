@@ -28,6 +28,9 @@ def afresh(check: Check) -> Check:
         standing="untried",
         reason="",
     )
+    if "probe" in check:
+        # That probe belongs to an earlier run.
+        fresh["probe"] = ""
     if "brief" in check:
         fresh |= {"brief": check["brief"], "is_attack": check.get("is_attack", False)}
     return fresh
@@ -36,6 +39,7 @@ def afresh(check: Check) -> Check:
 def made_from(check: Check, new: NewCheck) -> Check:
     """`check` with the new one's code. A call that could not be written goes back to its author."""
     made: Check = {**check, "code": new.code, "path": new.path}
+    made.pop("probe", None)
     if new.brief:
         made |= {"brief": new.brief, "is_attack": new.is_attack}
     else:
@@ -110,7 +114,12 @@ def failed(results: list[CheckResult], kind: CheckKind) -> list[str]:
 
 
 def works(results: list[CheckResult]) -> bool:
-    return any(r["outcome"] == "passed" and r["kind"] != "security" for r in results)
+    return any(r["outcome"] == "passed" and kind_of_pass(r) != "security" for r in results)
+
+
+def kind_of_pass(result: CheckResult) -> CheckKind:
+    """Like a security check, one that a probe found shows only that some harm is absent."""
+    return "security" if "is_found" in result else result["kind"]
 
 
 def showed_harm(check: Check) -> bool:

@@ -53,7 +53,8 @@ def leaves_a_risk(probe: Probe, run: ProbeRun, is_project: bool) -> bool:
 def probe_summary(run: ProbeRun) -> str:
     name, detail = f"The probe `{run['name']}`", one_line(run["detail"], 400)
     if run["outcome"] == "clean":
-        return f"{name} found no failure in {counted(run['inputs'], 'input')} ({run['engine']})."
+        tried = f"{counted(run['inputs'], 'input')} ({run['engine']})"
+        return f"{name} found no failure in {tried}. {detail}".strip()
     if run["outcome"] == "failed":
         return f"{name} found a failure ({run['engine']}). {detail}"
     return f"{name} checked nothing. {detail}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from indict.nodes.rules.checks import kind_of_pass
 from indict.schema.reach import USERS_TESTS, Goal, Reach, Trace
 from indict.schema.result import CheckKind, CheckResult
 from indict.schema.text import one_line, some_of
@@ -28,7 +29,7 @@ class Gap:
 def passing_sources(results: list[CheckResult]) -> dict[str, CheckKind]:
     """The key of each trace that stands for a pass, with its kind."""
     passes = (result for result in results if result["outcome"] == "passed")
-    return {result["check_id"] or USERS_TESTS: result["kind"] for result in passes}
+    return {result["check_id"] or USERS_TESTS: kind_of_pass(result) for result in passes}
 
 
 def gaps(reach: Reach, results: list[CheckResult]) -> list[Gap]:

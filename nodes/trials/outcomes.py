@@ -36,6 +36,8 @@ def check_result(check: Check, tests: list[TestResult]) -> CheckResult:
     """A security check fails only where it shows harm. Any other error leaves it undecided."""
     result = users_result({**worst(tests), "name": check["name"]})
     result |= {"check_id": check["id"], "origin": check["origin"], "kind": check["kind"]}
+    if "probe" in check:
+        result["is_found"] = True
     if "paths" in check and result["outcome"] == "passed":
         result["passing"] = [test["name"] for test in tests]
     if check["origin"] == "actor" and really_fails(result):

@@ -19,6 +19,11 @@ _GO_FRAME = re.compile(r"^\s+(\S+\.go):(\d+)(?: \+0x.*)?$", re.MULTILINE)
 _GO_MESSAGE = re.compile(r"^ +(\S+\.go):(\d+):(.*)", re.MULTILINE)
 _GO_FAILS = re.compile(r"\.(Error|Fatal)f?\(|\b(assert|require)\.")
 _GO_PASSES_ON = re.compile(r"\b(must\w*|\w*(No|Equal|check)Err\w*|Error(Is|As|Contains))\(")
+# An abort may be a way to refuse. These words before one come from the allocator, or from Rust.
+_CORRUPTED = re.compile(
+    r"\b(free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): |double free or corruption"
+    r"|corrupted (size|double-linked)|unsafe precondition\(s\) violated|Fatal glibc error: malloc"
+)
 _RUST_PANIC = re.compile(r"panicked at (?:'[\s\S]*?', )?(\S+?):(\d+):(\d+):?\n?(.*)")
 
 
@@ -95,6 +100,8 @@ def rust_cause(files: Files, output: str) -> Cause | None:
     if re.search(r"^memory allocation of \d+ bytes failed", output, re.MULTILINE):
         return "cap"
     if re.search(r"has overflowed its stack|\(signal: \d+, SIG(SEGV|BUS|FPE|ILL)", output):
+        return "crash"
+    if _CORRUPTED.search(output):
         return "crash"
     if "note: test did not panic as expected" in output:
         return "assertion"
