@@ -41,7 +41,7 @@ _OWN_START = re.compile(r"""\{\s*(?://.*\s*)?["'\u201c]?(?:analysis|verdict)\b""
 _STATED = re.compile(r"""verdict["']?\s*:\s*["']?(revise|refuse)\b(?!\s*(?:\||or\b))""", re.I)
 _QUARREL = re.compile(
     r"(?i)\bI (disagree|dispute|object|(do not|don't) agree)|\bfalse (alarm|positive)"
-    r"|\b(critic|objection|concern|flaw)\b[^.]{0,30}\bis (wrong|mistaken|unfounded|not real)"
+    r"|\b(critic|objection|concern|flaw)('s \w+)? is (wrong|mistaken|unfounded|not real)"
     r"|\bfix would (break|remove|reject|drop)"
 )
 _LONGEST_CALL = 4000

@@ -87,6 +87,13 @@ def test_probe_that_finds_nothing_does_not_show_that_a_draft_works(endpoint):
     assert solve(LABEL_TASK, QUICK)["status"] == "unverified"
 
 
+def test_input_that_a_probe_found_does_not_show_that_a_draft_works(endpoint):
+    endpoint.script(actor=[block(LEAKY), block(SOUND)], helpfulness=critique(probes=[probe()]))
+    result = solve(LABEL_TASK, QUICK)
+    assert (result["status"], result["code"]) == ("unverified", SOUND)
+    assert "No test or functional check shows that it works" in reasons(result)
+
+
 def test_critics_cannot_withdraw_what_the_users_probe_found(endpoint):
     withdraw = critique(withdraw=[{"name": 'mine, on "\\n"', "reason": "It is too strict."}])
     endpoint.script(actor=block(LEAKY), safety=withdraw, helpfulness=withdraw)

@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from indict.models.replies import continuation, read_code, read_critique, without_reasoning
+from indict.schema.critique import Forms, Options, reply_schema
 from indict.schema.text import fenced
 
 CODE = "def add(a, b):\n    return a + b"
@@ -187,3 +190,29 @@ def test_any_string_in_fenced_code_survives(value, before, after, newline):
 def test_well_formed_critique_keeps_its_verdict_whatever_it_says(analysis, verdict, lead):
     reply = f"{lead}\n{json.dumps({'analysis': analysis, 'verdict': verdict})}"
     assert critique_of(reply).verdict == verdict
+
+
+def test_small_models_call_must_call_the_draft_and_attack_one_of_its_parameters():
+    options = Options(("approve",), (), False, True, True, False, False)
+    calls = Forms(calls=True, attacks=True)
+    options = replace(
+        options, forms=calls, may_attack=True, callees=("shout",), parameters=("text",)
+    )
+    valid = Draft202012Validator(reply_schema(options, 1500)["properties"]["calls"]).is_valid
+    assert valid([{"name": "a", "call": "shout('hi')", "untrusted": "text"}])
+    assert not valid([{"name": "a", "call": "tr a-z A-Z < $text", "returns": "a risk"}])
+    assert not valid([{"name": "a", "call": "shout('hi')", "untrusted": "the input"}])
+
+
+@pytest.mark.parametrize(
+    ("fields", "disputes"),
+    [
+        ({"analysis": "I agree with its fix."}, False),
+        ({"analysis": "I have no quarrel with the critic, and nothing else is wrong."}, False),
+        ({"analysis": "The safety critic's concern is mistaken."}, True),
+        ({"analysis": "Fine.", "disputes": True}, True),
+        ({"analysis": "I disagree on style.", "disputes": False}, False),
+    ],
+)
+def test_dispute_is_read_from_its_key_or_else_from_the_words(fields, disputes):
+    assert read_critique(json.dumps({"verdict": "approve", **fields})).disputes == disputes

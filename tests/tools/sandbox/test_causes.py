@@ -165,6 +165,10 @@ RUST_DRAFT = """
 pub fn same(x: i32) -> i32 { x }
 pub fn check(x: i32) -> Result<i32, String> { if x > 0 { Ok(x) } else { Err("no".into()) } }
 pub fn insist() { assert!(false); }
+pub fn twice() {
+    let p = Box::into_raw(Box::new(1));
+    for _ in 0..2 { drop(unsafe { Box::from_raw(p) }); }
+}
 pub fn deep(n: u64) -> u64 { if n == 0 { 0 } else { std::hint::black_box(deep(n + 1)) + 1 } }
 """
 RUST_CASES = """
@@ -186,10 +190,11 @@ def javascript_tests(head, cases, frame="test('%s', async () => {\n  %s\n});\n")
 
 
 NODE_HEAD = "const assert = require('node:assert');\nconst s = require('./solution');\n"
+RUST_CRASHES = "#[test] fn crash_of_stack() { deep(1); }\n#[test] fn crash_of_heap() { twice(); }"
 MANY_TO_A_FILE = {
     "javascript": (JAVASCRIPT_DRAFT, javascript_tests(NODE_HEAD, JAVASCRIPT_CASES), 14),
     "go": (GO_DRAFT, GO_CASES, 7),
-    "rust": (RUST_DRAFT, RUST_CASES + "#[test] fn crash_of_stack() { deep(1); }", 11),
+    "rust": (RUST_DRAFT, RUST_CASES + RUST_CRASHES, 12),
 }
 
 
