@@ -103,6 +103,7 @@ def _cue(state: State, role: Critic, options: Options, asked: list[Request]) -> 
     return render(
         role,
         options=options,
+        is_safety=role == "safety_critic",
         requests=[replace(request, detail=without_remedies(request.detail)) for request in asked],
         phase=progress["phase"],
         is_prose=state["request"]["language"] == TEXT,

@@ -106,6 +106,7 @@ class Options:
     reports_flaws: bool = False
     forms: Forms = Forms(files=True)
     may_attack: bool = False
+    asks_for_probe: bool = False
     may_dispute: bool = False
     # What a call may begin with, and the parameters that an attack may name. Empty if not known.
     callees: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from indict.schema.errors import InputError
 
 MAX_INPUT_BYTES = 200_000
 _LONGEST_WORD = 30
+_MARK_SIZE = 40
 
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -71,7 +72,8 @@ def printable(text: str) -> str:
 
 def shorten(text: str, limit: int, mark: str = "") -> str:
     """The head and tail of `text`, about `limit` characters in all, cut between words."""
-    if len(text) <= limit:
+    # The usual mark is longer than a small cut would save.
+    if len(text) <= limit + (0 if mark else _MARK_SIZE):
         return text
     size = limit * 2 // 3
     head, tail = _whole_words(text, size), _whole_words(text[::-1], limit - size)[::-1]

@@ -42,6 +42,14 @@ def executor_entries(state: State, listener: Role, limits: PromptLimits) -> Iter
     passing = [check for check in shown if check["id"] in passes and check["origin"] != "actor"]
     for check in passing[-_MOST_PASSING:] if limits.checks and not failing else ():
         yield Entry("A passing check", f"{check['name']}\n{shorten(as_given(check), 700)}")
+    for probe, run in live_runs(latest.draft, latest.probes, latest.checks):
+        is_own = probe["origin"] == listener or (
+            probe["origin"] == "probe" and listener != "summarizer"
+        )
+        if run["outcome"] == "clean" and is_own and limits.checks and not failing:
+            yield Entry(
+                "A probe that found nothing", f"{probe['name']}\n{shorten(probe['code'], 1000)}"
+            )
 
 
 def title_for_a_model(text: str) -> str:
@@ -111,11 +119,9 @@ def _passes(assessment: Assessment, failed_on: Mapping[str, int]) -> Iterator[st
         where = f"draft {index}" if index else _base(assessment)
         yield f"{_title(result)}: passed, and fails on {where}."
     rest = [one for one in passes if one["name"] not in failed_on]
-    if names := [
-        r["name"] for r in rest if not (assessment.terms.is_project and r["origin"] == "user")
-    ]:
-        more = ", ..." if len(names) > _MOST_NAMED else ""
-        yield f"Passed ({len(names)}): {', '.join(names[:_MOST_NAMED])}{more}"
+    names = [r["name"] for r in rest if not (assessment.terms.is_project and r["origin"] == "user")]
+    if names:
+        yield f"Passed: {some_of(names, _MOST_NAMED)}."
 
 
 def _base(assessment: Assessment) -> str:

@@ -7,6 +7,7 @@ from indict.models.endpoint import Endpoint
 from indict.nodes.rules.allegations import findings_on_trial
 from indict.nodes.rules.assessment import has_code
 from indict.nodes.rules.checks import has_run
+from indict.nodes.rules.probes import live_probes
 from indict.nodes.rules.reading import current
 from indict.nodes.rules.requests import Request
 from indict.nodes.runtime.services import Services
@@ -75,13 +76,15 @@ def options_for(
     language, code = state["request"]["language"], ""
     if forms.calls and not forms.files:
         code = program(state["request"], assessment.draft["code"] or "")
+    must_check = may_check and is_due and not own and not is_reviewing(state)
+    has_probe = any(p["origin"] == role for p in live_probes(assessment.probes, state["checks"]))
     refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
     return Options(
         verdicts=("approve", "revise", *refusal),
         tools=tools if may_query else (),
         must_query=may_query and bool(tools) and plan.always_query and not progress["times_asked"],
         may_check=may_check,
-        must_check=may_check and is_due and not own and not is_reviewing(state),
+        must_check=must_check,
         may_withdraw=any(
             check["id"] in own or (is_safety and check["origin"] == "attack")
             for check in assessment.failing_checks
@@ -95,6 +98,9 @@ def options_for(
         callees=tuple(sorted(filter(_NAME.fullmatch, defined_names(language, code)))),
         parameters=_parameters(code) if language == "python" else (),
         may_attack=is_safety and forms.attacks,
+        asks_for_probe=progress["phase"] == plan.first_phase
+        and (is_safety or must_check)
+        and not has_probe,
         may_dispute=not is_safety
         and plan.critics_talk
         and assessment.verdict("safety_critic") == "revise",

@@ -62,7 +62,7 @@ def probe_summary(run: ProbeRun) -> str:
 
 def difference_line(one: Difference) -> str:
     given, before, after = (one_line(one[key], 200) for key in ("input", "before", "after"))
-    return f'`{one["probe"]}` on "{given}": was {before}; now {after}'
+    return f'`{one["probe"]}` on "{given}": before, {before}; after, {after}'
 
 
 def numbered_probes(probes: list[Probe]) -> list[Probe]:
