@@ -86,7 +86,7 @@ def move_probes(
     fresh = [one for one in new if (one.code, one.seeds) not in known and len(one.code) <= _LONGEST]
     fresh = fresh[: max(_MOST_WRITTEN - len(own), 0)]
     names = {name.strip("`").lower() for name in (*withdrawn, *(one.name for one in fresh))}
-    proven = {check.get("probe") for check in checks if check.get("has_failed")}
+    proven = {check.get("probe") for check in checks}
     retired = {
         probe["id"]
         for probe in own

@@ -132,6 +132,11 @@ def _probe_remarks(chosen: Assessment) -> list[str]:
             chosen.faults or not leaves_a_risk(probe, run, chosen.terms.is_project)
         ):
             remarks.append(probe_summary(run))
+    probing = {probe["origin"] for probe in chosen.probes if "is_retired" not in probe}
+    if dropped := [probe["name"] for probe in chosen.probes if probe["origin"] not in probing]:
+        remarks.append(
+            f"These probes were withdrawn, with none in their place: {some_of(dropped)}."
+        )
     if differences := chosen.draft.get("differences"):
         inputs = some_of([difference["input"] for difference in differences])
         remarks.append(f"It behaves otherwise than draft 0 on {inputs}.")

@@ -39,7 +39,8 @@ class Tracer:
             return False
         target = await self._trials.probe_target(self._draft, probe, files)
         replayed = await replay(target, probe["code"], inputs)
-        return any(replayed.answers) and not read_marks(replayed.marks)
+        has_run = any(answer is not None for answer in replayed.answers)
+        return has_run and not read_marks(replayed.marks)
 
     @cached_property
     def _files(self) -> dict[str, str]:

@@ -75,6 +75,19 @@ def test_useless_probe_goes_back_to_its_author_and_blames_no_draft(endpoint, cod
     assert [run["outcome"] for run in result["probe_runs"]] == ["clean"]
 
 
+@pytest.mark.parametrize("status", ["unverified", "verified"])
+def test_safety_critics_broken_probe_is_an_open_risk_until_it_is_withdrawn_in_the_open(
+    endpoint, status
+):
+    withdraw = [{"name": "one line", "reason": "No risk."}] * (status == "verified")
+    broken = probe(ONE_LINE.replace("= label", "= lable"))
+    endpoint.script(
+        actor=block(SOUND), safety=[critique(probes=[broken]), critique(withdraw=withdraw)]
+    )
+    result = probed()
+    assert (result["status"], "`one line`" in reasons(result)) == (status, True)
+
+
 def test_users_probe_that_checks_nothing_keeps_a_draft_from_verified(endpoint):
     endpoint.script(actor=block(SOUND))
     result = probed(probes={"mine.py": ONE_LINE.replace("import label", "import lable")})
