@@ -170,7 +170,9 @@ class _Call:
         usage, progress = self._state["usage"], self._progress.copy()
         for reply in self._receipt.replies:
             counted = reply if reply.has_usage else self._estimated(reply)
-            progress["tokens"] += counted.input_tokens + counted.output_tokens + reply.unlisted_tokens
+            progress["tokens"] += (
+                counted.input_tokens + counted.output_tokens + reply.unlisted_tokens
+            )
             cost = self._price.of(counted) if self._price else None
             if cost is not None:
                 progress["cost"] = progress.get("cost", 0) + cost

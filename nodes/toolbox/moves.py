@@ -1,6 +1,7 @@
 """Carrying out what a critic's reply does besides speak."""
 
 import json
+import re
 
 from indict.nodes.drafting.files import test_command, working_tree
 from indict.nodes.rules.checks import is_undecided
@@ -37,11 +38,20 @@ def new_checks(critique: Critique, state: State, services: Services) -> list[New
     if not writes_checks(state) or is_refusing(state["dialogue"]):
         return []
     checks = [mended(check, state, services) for check in critique.checks]
-    checks += [_from_call(call, state, services) for call in critique.calls]
+    checks += [
+        _from_call(call, state, services) for call in critique.calls if not _is_lifted(call, state)
+    ]
     if not (services.workspace and checks):
         return [check._replace(path=None) for check in checks]
     tree, command = working_tree(state, services), test_command(state)
     return [c._replace(path=place_check(tree, command, c.name, c.code, c.path)) for c in checks]
+
+
+def _is_lifted(call: Call, state: State) -> bool:
+    """A call copied from the user's tests adds nothing, and without their set-up it would fail."""
+    texts = (f"{call.call} == {call.returns}", state["request"]["tests"] or "")
+    claim, tests = (re.sub(r"[ '\"]", "", text) for text in texts)
+    return bool(call.returns) and not call.setup and f"{claim}\n" in f"{tests}\n"
 
 
 def _from_call(call: Call, state: State, services: Services) -> NewCheck:

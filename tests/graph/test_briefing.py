@@ -86,6 +86,13 @@ def test_check_given_as_data_is_written_run_and_shown_as_it_was_given(endpoint):
     assert '{"call": "add(2, 3)", "returns": "5"}' in endpoint.prompts("helpfulness")[1]
 
 
+def test_call_that_only_repeats_a_users_test_is_left_out(endpoint):
+    calls = [{"name": f"is {n}", "call": "add(2,3)", "returns": n} for n in ("5", "6")]
+    endpoint.script(helpfulness=[critique(calls=calls), critique()])
+    result = solve(tests=TESTS, settings={"rounds": 1})
+    assert [check["name"] for check in result["checks"]] == ["is 6"]
+
+
 def test_call_that_cannot_be_written_goes_back_and_is_mended(endpoint):
     bad, good = (
         {"name": "sums", "call": call, "returns": "5"} for call in ("add(2, ", "add(2, 3)")
