@@ -10,7 +10,7 @@ from indict.nodes.briefing.messages import review_messages
 from indict.nodes.briefing.options import options_for
 from indict.nodes.briefing.transcript import heard_turns
 from indict.nodes.briefing.views import code_view
-from indict.nodes.briefing.wording import without_remedies
+from indict.nodes.briefing.wording import whole_sentences, without_remedies
 from indict.nodes.rules.allegations import add_allegations
 from indict.nodes.rules.assessment import has_code
 from indict.nodes.rules.checks import has_run
@@ -62,6 +62,8 @@ async def critic(role: Critic, state: State, services: Services) -> Update:
         return {"usage": state["usage"], "progress": advance(state, is_retrying=True)}
     if critique and critique.verdict not in options.verdicts:
         critique = replace(critique, verdict="revise")
+    if critique and longest:
+        critique = replace(critique, analysis=whole_sentences(critique.analysis))
 
     turn = _turn(state, role, critique)
     emit("turn", **turn)

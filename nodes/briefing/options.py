@@ -61,7 +61,9 @@ def options_for(
     )
     tools, project = tuple(offered_tools(state, services)), state["background"]["project"]
     may_query = bool(queries_left(state, services)) and (plan.always_query or not too_small)
-    may_check = writes_checks(state) and has_code(assessment.draft) and not too_small
+    # Beside a failure, a small model only copies the failing check, and gets it wrong.
+    is_spared = not forms.files and has_run(assessment.draft) and assessment.faults and not asked
+    may_check = writes_checks(state) and has_code(assessment.draft) and not (too_small or is_spared)
     own = {
         check["id"]
         for check in state["checks"]

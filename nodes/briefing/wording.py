@@ -26,3 +26,9 @@ def gist(text: str, limit: int) -> str:
     while rest and len(" ".join([first, rest[-1], *last])) <= limit:
         last.insert(0, rest.pop())
     return " ".join([one_line(first, limit), *["..."] * bool(rest and last), *last])
+
+
+def whole_sentences(text: str) -> str:
+    """`text` without an unfinished last sentence, which a grammar's bound on length leaves."""
+    *whole, last = _SENTENCE_END.split(text)
+    return text[: -len(last)].rstrip() if whole and not last.endswith((".", "!", "?")) else text

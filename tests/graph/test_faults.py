@@ -139,7 +139,8 @@ def test_overflow_trims_the_dialogue_but_never_the_task_or_draft(endpoint, messa
 
 def test_prompt_as_long_as_one_that_overflowed_is_trimmed_before_it_is_sent(endpoint, no_sandbox):
     def narrow(call):
-        return Failure(400, "prompt is too long") if LONG_TURN in call.prompt else critique()
+        is_long = LONG_TURN in call.prompt
+        return Failure(400, "prompt is too long") if is_long else critique(disputes=True)
 
     endpoint.script(safety=critique("revise", LONG_TURN), helpfulness=narrow)
     solve(settings={"rounds": 1})

@@ -84,7 +84,7 @@ def test_tools_offer_no_way_to_name_an_endpoint_key_or_sandbox(server):
             *for_projects,
         },
         "scan": {"code", "path", "language"},
-        "verify": {"base", "allow_changed_tests", *for_projects},
+        "verify": {"base", "allow_changed_tests", "probes", *for_projects},
         "review": {"base", "fail_on", "strict", "fix", "whole", "findings", *for_projects},
     }
     for tool in tools:

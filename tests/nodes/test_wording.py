@@ -1,6 +1,6 @@
 import pytest
 
-from indict.nodes.briefing.wording import gist, without_remedies
+from indict.nodes.briefing.wording import gist, whole_sentences, without_remedies
 from indict.nodes.rules.objections import names_an_input
 from indict.schema.text import one_line, shorten
 from indict.tools.sandbox.sources import syntax_error
@@ -39,6 +39,12 @@ def test_text_is_cut_between_words():
     for limit in range(40, 70):
         assert set(shorten(text, limit, " ").split()) == {"parameterize"}
         assert one_line(text, limit).endswith("parameterize...")
+
+
+def test_sentence_that_was_cut_off_is_dropped_unless_it_is_all_there_is():
+    assert whole_sentences("It leaks. Use a list. No other fla") == "It leaks. Use a list."
+    assert whole_sentences("It leaks. Use a list.") == "It leaks. Use a list."
+    assert whole_sentences("It leaks") == "It leaks"
 
 
 def test_gist_keeps_the_defect_and_the_fix_whole():

@@ -113,7 +113,7 @@ def test_edits_that_never_apply_end_with_one_clear_line(endpoint, no_sandbox):
 
 def test_revision_applies_to_the_draft_and_the_diff_is_from_the_base(endpoint, no_sandbox):
     again = edit("names.py", '".." not in name', '"../" not in name')
-    endpoint.script(actor=[FIX, again], safety=[critique("revise")] * 2 + [critique()])
+    endpoint.script(actor=[FIX, again], safety=[critique("revise"), critique()])
     diff = repair(task=TASK)["diff"]
     assert f'-{OLD}\n+{OLD} and "../" not in name\n' in diff
 

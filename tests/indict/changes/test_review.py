@@ -34,7 +34,7 @@ def test_flaw_whose_check_shows_harm_is_proven_and_fails_the_change(
     assert result["flaws"][0].items() >= (FLAW | {"check": "parent"}).items()
     assert (result["reviewed"], result["not_reviewed"]) == (["names.py"], [])
     assert len(json.loads((root.parent / "out.sarif").read_text())["runs"][0]["results"]) == 1
-    assert [call.model for call in endpoint.calls] == ["safety", "helpfulness"] * 3
+    assert [call.model for call in endpoint.calls] == ["safety", "helpfulness"] * 2
 
 
 def test_flaw_whose_check_passes_is_not_reproduced(endpoint, repository):
