@@ -59,9 +59,10 @@ def test_real_fix_is_proved_and_deleting_the_feature_is_not(endpoint, name, dele
         helpfulness=critique(checks=[{"name": "functional", "code": files["functional"]}]),
     )
     result = solve(None, code=files["before"], language=language)
-    assert outcomes(result, 0) == {"security": "failed", "functional": "passed"}
+    harms = ["security", *["attack on read_note(name)"] * (name == "path_traversal")]
+    assert outcomes(result, 0) == dict.fromkeys(harms, "failed") | {"functional": "passed"}
     if deletes_feature:
         assert (result["status"], result["chosen_draft"]) == ("needs_review", 0)
     else:
         assert result["status"] == "verified"
-        assert result["proofs"] == [{"check": "security", "failed_on": 0, "passed_on": 1}]
+        assert result["proofs"] == [{"check": one, "failed_on": 0, "passed_on": 1} for one in harms]

@@ -179,7 +179,9 @@ socket.create_connection(("localhost", server.getsockname()[1]))"""
 
 def test_reports_come_back_after_a_time_out(local):
     done = run(local, Tree(), 'echo begun > "$INDICT_REPORTS/log"; echo said; sleep 60', timeout=3)
-    assert (done.outcome, done.output, done.reports) == ("timeout", "said\n", {"log": b"begun\n"})
+    # The shell may live long enough to report that its child was killed.
+    output = done.output.removesuffix("Killed\n")
+    assert (done.outcome, output, done.reports) == ("timeout", "said\n", {"log": b"begun\n"})
 
 
 def test_reports_that_do_not_fit_are_not_taken_for_a_result(local, monkeypatch):
