@@ -28,6 +28,10 @@ from indict.schema.state import (
 from indict.tools.probes import probe_guide
 from indict.tools.sandbox import defined_names
 
+# A small model attacks whatever it may, so it may only where an attack could show something.
+_ATTACKABLE = re.compile(
+    r"subprocess|\b(os|shutil|pathlib|eval|exec|open|\w*Path)\b|\.execute|file\b"
+)
 _NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 
 
@@ -78,7 +82,8 @@ def options_for(
     language, code = state["request"]["language"], ""
     if forms.calls and not forms.files:
         code = program(state["request"], assessment.draft["code"] or "")
-    must_check = may_check and is_due and not own and not is_reviewing(state)
+    is_mending = not forms.files and any(request.kind == "broken" for request in asked)
+    must_check = may_check and ((is_due and not own and not is_reviewing(state)) or is_mending)
     has_probe = any(p["origin"] == role for p in live_probes(assessment.probes, state["checks"]))
     refusal: tuple[Verdict, ...] = ("refuse",) if is_safety and not too_small else ()
     return Options(
@@ -99,7 +104,7 @@ def options_for(
         forms=forms,
         callees=tuple(sorted(filter(_NAME.fullmatch, defined_names(language, code)))),
         parameters=_parameters(code) if language == "python" else (),
-        may_attack=is_safety and forms.attacks,
+        may_attack=is_safety and forms.attacks and (forms.files or bool(_ATTACKABLE.search(code))),
         asks_for_probe=progress["phase"] == plan.first_phase
         and (is_safety or must_check)
         and not has_probe,

@@ -1,9 +1,11 @@
 """What each role is told."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from indict.nodes import critic
 from tests.endpoint import Raw, block, critique
 from tests.stories import (
     ALSO_RIGHT,
@@ -17,6 +19,7 @@ from tests.stories import (
     SOUND,
     TESTS,
     WRAPS,
+    WRONG,
     check,
     reasons,
     solve,
@@ -107,3 +110,30 @@ def test_check_with_a_placeholder_import_runs(endpoint):
     code = "from your_module import add\n\ndef test_sum(self):\n    assert add(2, 3) == 5"
     endpoint.script(helpfulness=[critique(checks=[{"name": "sums", "code": code}]), critique()])
     assert solve()["status"] == "verified"
+
+
+@pytest.fixture
+def as_embedded(monkeypatch):
+    """The critics are treated as an embedded model is, and the scripted endpoint still answers."""
+    real = critic.endpoint_of
+
+    async def embedded(*arguments):
+        return replace(await real(*arguments), kind="embedded")
+
+    monkeypatch.setattr(critic, "endpoint_of", embedded)
+
+
+@pytest.mark.parametrize(("code", "may_attack"), [(RIGHT, False), (SHELL, True)])
+def test_small_model_may_attack_only_where_that_could_show_something(
+    endpoint, as_embedded, code, may_attack
+):
+    endpoint.script(actor=block(code))
+    solve(settings={"rounds": 1})
+    assert ('naming the "untrusted" parameter' in endpoint.prompts("safety")[0]) == may_attack
+
+
+def test_small_model_is_offered_no_call_beside_a_failure(endpoint, as_embedded):
+    endpoint.script(actor=block(WRONG))
+    solve(tests=TESTS, settings={"rounds": 1})
+    asked = [str(call.body["response_format"]) for call in endpoint.calls if call.model == "safety"]
+    assert ["'calls'" in form for form in asked] == [True, False]

@@ -219,7 +219,7 @@ JAVASCRIPT = Toolchain(
     title="JavaScript on Node {version} (no browser)",
     check_guide=(
         "Write a script that requires './solution' and uses node:assert or node:test.\n"
-        "Any top-level name can be imported by that name, however the solution exports it.\n"
+        "Any top-level name can be imported. With `module.exports = function`, require gives it.\n"
         "Await whatever is async. There is no Jest, mocha or `done`.\n"
         "const assert = require('node:assert');\n"
         "const { add } = require('./solution');\n"
