@@ -160,7 +160,7 @@ def _check_remarks(chosen: Assessment) -> list[str]:
             )
         elif check["id"] in idle:
             remarks.append(f"Check `{name}` does not count: it runs none of the code under review.")
-        elif trouble == "constant":
+        elif trouble == "constant" and check["origin"] not in ("probe", "attack"):
             remarks.append(f"Check `{name}` fails the same way on every draft, and may be wrong.")
         if check.get("withdrawals"):
             remarks.append(f"One critic would withdraw `{name}`, but that takes both.")

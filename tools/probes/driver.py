@@ -35,7 +35,11 @@ _KINDS: dict[str, Kind] = {"=": "returns", "!": "raises", "?": "slips", "F": "fa
 _LINE = re.compile(rb"([=!?F])((?:[0-9a-fA-F]{2})*)")
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}|\b0xc0[0-9a-f]{8}\b|(?<=\w@)[0-9a-f]{6,8}$")
 # The harness's own lines in a trace.
-_OURS = re.compile(r"^.*(indict_?(drive|attempt)|IndictProbeTest\.(main|holds)).*\n", re.M | re.I)
+_OURS = re.compile(
+    r"^(.*(indict_?(drive|attempt)|IndictProbeTest\.(main|holds)"
+    r"|in test_indict_probe$).*|[ ~^]+)\n",
+    re.M | re.I,
+)
 _TICK = 0.25
 # Linux allows 128 KiB in one argument, and 2 MiB in all.
 _PIECE_BYTES, _COMMAND_BYTES = 100_000, 800_000

@@ -129,7 +129,9 @@ def test_probe_finds_the_bypass_in_a_fix_that_passes_its_own_test(repository, in
     done = indict_here("verify", "--json", "--probe", "climbs.py", "--fuzz-seconds", "1", cwd=root)
     result = json.loads(done.stdout)
     assert (result["status"], result["probe_runs"][0]["outcome"]) == ("needs_review", "failed")
-    assert "which fails on the base too" in " ".join(result["reasons"])
+    said = " ".join(result["reasons"]) + result["probe_runs"][0]["detail"]
+    assert "which fails on the base too" in said
+    assert "may be wrong" not in said and "^^^" not in result["probe_runs"][0]["detail"]
     assert (bool(result["differences"]), "climbs.py" in result["files"]) == (True, False)
 
 
