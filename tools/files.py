@@ -69,18 +69,23 @@ def write_whole(path: Path, data: bytes) -> None:
         _overwrite(target, data)
 
 
+def write_successor(target: Path, fresh: Path, data: bytes) -> None:
+    """Make the file `fresh`, on disk and with `target`'s mode and owner, ready to replace it."""
+    with fresh.open("xb") as file:
+        if target.exists():
+            if hasattr(os, "chown"):
+                with suppress(PermissionError):
+                    os.chown(fresh, target.stat().st_uid, target.stat().st_gid)
+            shutil.copymode(target, fresh)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def _replace(target: Path, data: bytes) -> None:
     fresh = target.with_name(f".indict-{uuid.uuid4().hex}")
     try:
-        with fresh.open("xb") as file:
-            if target.exists():
-                if hasattr(os, "chown"):
-                    with suppress(PermissionError):
-                        os.chown(fresh, target.stat().st_uid, target.stat().st_gid)
-                shutil.copymode(target, fresh)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        write_successor(target, fresh, data)
         fresh.replace(target)
     finally:
         with suppress(OSError):

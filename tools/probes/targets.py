@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from indict.schema.evidence import TestResult
 from indict.schema.project import TestCommand
 from indict.tools.probes.driver import FOLDER, Driver, ProbeBroken
 from indict.tools.probes.form import Form, Setting
-from indict.tools.probes.forms import FORMS
+from indict.tools.probes.forms import FORMS, defines_probe
 from indict.tools.project.tree import Tree
 from indict.tools.runners import check_guide, place_check
 from indict.tools.runners.checks import check_runner
@@ -85,7 +84,7 @@ async def driving(
 ) -> AsyncIterator[Driver]:
     """A box in which the probe is built. This raises ProbeBroken and SandboxUnavailable."""
     form = form_of(target)
-    if not re.search(form.definition, code, re.MULTILINE):
+    if not defines_probe(target.language, code):
         guide = form.project_guide if isinstance(target, ProjectTarget) else form.guide
         raise ProbeBroken(f"It defines no probe. {guide}")
     setting = await asyncio.to_thread(_setting, target, "indict_probe")

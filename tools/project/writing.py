@@ -4,10 +4,11 @@ import os
 import shutil
 import uuid
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from indict.schema.errors import InputError
+from indict.tools.files import write_successor
 from indict.tools.project.tree import Changes
 from indict.tools.project.workspace import Workspace, digest_of
 
@@ -70,15 +71,7 @@ def _spare(path: Path, tidy: ExitStack) -> Path:
 
 def _stage(path: Path, data: bytes, tidy: ExitStack) -> Path:
     staged = _spare(path, tidy)
-    with open(staged, "xb") as file:
-        if path.exists():
-            if hasattr(os, "chown"):
-                with suppress(PermissionError):
-                    os.chown(staged, path.stat().st_uid, path.stat().st_gid)
-            shutil.copymode(path, staged)
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+    write_successor(path, staged, data)
     return staged
 
 
