@@ -9,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from indict.graph.adapter import Node, NodeFunction
+from indict.graph.channels import Input, Output, state_with_channels
 from indict.graph.edges import Edges
 from indict.nodes.actor import actor
 from indict.nodes.critic import critic
@@ -20,7 +21,7 @@ from indict.nodes.summarizer import summarizer
 from indict.nodes.tool_router import tool_router
 from indict.schema.result import NodeName
 from indict.schema.settings import Settings
-from indict.schema.state import Input, Output, State
+from indict.schema.state import State
 
 Graph = CompiledStateGraph[State, Any, Input, Output]
 
@@ -43,7 +44,9 @@ def compile_graph(
 ) -> Graph:
     """Compile the graph. If `services` is a function, it is called at each step."""
     provide = services if callable(services) else lambda: services
-    builder = StateGraph(State, context_schema=Settings, input_schema=Input, output_schema=Output)
+    builder = StateGraph(
+        state_with_channels(), context_schema=Settings, input_schema=Input, output_schema=Output
+    )
     for name, function in _NODES.items():
         builder.add_node(name, Node(name, function, provide))
         edges = Edges(name)

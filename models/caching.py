@@ -1,11 +1,15 @@
 """Marking the start of a prompt for Anthropic's cache, which stores only what is marked."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from langchain_core.messages import BaseMessage
+if TYPE_CHECKING:
+    from langchain_core.messages import BaseMessage
+
 
 _MARK = {"cache_control": {"type": "ephemeral"}}
 # A request may have four, and the system prompt takes one.

@@ -1,12 +1,16 @@
 """LangChain's clients: one for each endpoint and event loop, since connections belong to a loop."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import AsyncIterator
-
-from langchain_core.language_models import BaseChatModel
+from typing import TYPE_CHECKING
 
 from indict.models.endpoint import Endpoint
 from indict.models.errors import Rejected
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 
 class Clients:

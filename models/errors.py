@@ -5,8 +5,6 @@ import time
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
-from langchain_core.exceptions import ContextOverflowError
-
 from indict.schema.errors import ServiceError
 
 
@@ -130,6 +128,8 @@ def blames_format(error: BaseException) -> bool:
 
 def classify(error: BaseException) -> Fault:
     """Servers agree on neither status codes nor wording, so this reads both."""
+    from langchain_core.exceptions import ContextOverflowError
+
     status, text = status_of(error), str(error)
     if isinstance(error, BrokenReply) or status in (408, 409):
         return Fault.PASSING

@@ -1,11 +1,14 @@
 """A model's reply, and what its provider says of how it ended."""
 
-from dataclasses import dataclass
-from typing import Literal
+from __future__ import annotations
 
-from langchain_core.messages import AIMessage
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 from indict.models.replies import without_reasoning
+
+if TYPE_CHECKING:
+    from langchain_core.messages import AIMessage
 
 Ending = Literal["whole", "cut_off", "refused", "broken"]
 

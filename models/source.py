@@ -1,12 +1,12 @@
 """Asking a model: one bounded layer of retries, and requests that adapt to what it accepts."""
 
+from __future__ import annotations
+
 import asyncio
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
+from typing import TYPE_CHECKING
 
 from indict.models.caching import with_cache_marks
 from indict.models.caps import LEAST_CAP, lower_cap
@@ -22,6 +22,10 @@ from indict.models.truncation import is_same_count, padded, was_cut
 from indict.schema.result import Role
 from indict.schema.secrets import redact
 from indict.schema.settings import Plan
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.messages import BaseMessage
 
 __all__ = ["Ask", "ModelConfig", "ModelSource", "Receipt", "Reply"]
 

@@ -4,13 +4,16 @@ Ollama cuts a prompt that is too long down to its context, or in later versions 
 drops the start, answers as if nothing had happened, and counts only the tokens that it kept.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
-from typing import Literal
-
-from langchain_core.messages import BaseMessage
+from typing import TYPE_CHECKING, Literal
 
 from indict.models.reply import Reply
+
+if TYPE_CHECKING:
+    from langchain_core.messages import BaseMessage
 
 # No server's context is this small, so a lower count is a gateway's placeholder.
 _SMALLEST_CONTEXT = 1001

@@ -7,8 +7,6 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import get_args
 
-from langgraph.runtime import get_runtime
-
 from indict.nodes.drafting.blank import new_draft
 from indict.nodes.request import REVIEW_TASK, Order, read_order
 from indict.nodes.request.probes import refuse_useless
@@ -16,12 +14,12 @@ from indict.nodes.request.project import OpenedProject, how_much_to_show, open_p
 from indict.nodes.rules.checks import afresh, numbered
 from indict.nodes.rules.gate import starts_cleared
 from indict.nodes.runtime.events import emit
-from indict.nodes.runtime.model_call import NOTHING_SPENT
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.start import Start
 from indict.prompts import prompt_version
 from indict.schema.errors import InputError
 from indict.schema.languages import TEXT, solution_name
+from indict.schema.money import NOTHING_SPENT
 from indict.schema.result import Check, Draft, Request, Role, Setup, Usage
 from indict.schema.settings import Plan, Settings, make_plan
 from indict.schema.state import Background, Progress, State, Update
@@ -151,6 +149,8 @@ async def start_project(
 
 
 def _plan(services: Services, browses: bool) -> Plan:
+    from langgraph.runtime import get_runtime
+
     runtime = get_runtime(Settings)
     # As a subgraph we are handed the parent's context, whose keys are not our settings.
     context = runtime.context if isinstance(runtime.context, Settings) else Settings()

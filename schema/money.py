@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from indict.schema.result import Spend
 
+NOTHING_SPENT = Spend(model_calls=0, input_tokens=0, output_tokens=0, cached_tokens=0)
 _COUNTS = ("model_calls", "input_tokens", "output_tokens", "cached_tokens")
 _RATE = r"\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)"
 _ENTRY = re.compile(rf"(?:(?P<model>\S+?) ?= ?)?(?P<rates>{_RATE}(?:/{_RATE}){{1,3}})", re.ASCII)

@@ -1,14 +1,11 @@
 """The graph's state. It is plain JSON, so a checkpoint opens without any class of ours."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
-from langgraph.channels import EphemeralValue
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from indict.schema.critique import Query
 from indict.schema.evidence import Evidence
-from indict.schema.messages import Messages
 from indict.schema.probe import Difference, Probe, ProbeRun
 from indict.schema.project import Edit, ProjectInfo
 from indict.schema.result import (
@@ -19,7 +16,6 @@ from indict.schema.result import (
     Phase,
     Proof,
     Request,
-    Result,
     Setup,
     Status,
     Stop,
@@ -32,36 +28,6 @@ from indict.schema.settings import Plan
 Update = dict[str, Any]
 # The name on our chat messages.
 SPEAKER_NAME = "indict"
-
-
-class Input(TypedDict, total=False):
-    """Give `task`, or chat `messages`. The rest is optional."""
-
-    messages: Messages
-    task: Annotated[str | None, Field(description="What to write. It wins over messages.")]
-    language: Annotated[str | None, Field(description="Inferred when empty; text for prose.")]
-    tests: Annotated[str | None, Field(description="Your tests, which import from solution.")]
-    code: Annotated[str | None, Field(description="A first draft to review and improve.")]
-    code_before: Annotated[str | None, Field(description="Code to continue (autocomplete).")]
-    system: Annotated[str | None, Field(description="A system prompt for the actor.")]
-    files: Annotated[
-        dict[str, str] | None, Field(description="A project to work on: each path, with its text.")
-    ]
-    test_command: Annotated[
-        str | None, Field(description="The project's test command. Detected when empty.")
-    ]
-    probes: Annotated[
-        dict[str, str] | None,
-        Field(description="Your probes, to be fuzzed: each name, with its code."),
-    ]
-    follow_up: Annotated[
-        bool | None,
-        Field(description="Whether this continues the thread's last task. Inferred when empty."),
-    ]
-
-
-class Output(Result):
-    messages: Messages
 
 
 class Miss(TypedDict):
@@ -172,35 +138,41 @@ class Previous(TypedDict):
     test_command: NotRequired[str | None]
 
 
-class State(TypedDict):
-    messages: Messages
+class Ephemeral(TypedDict):
+    """The keys that last one step.
 
-    # Ephemeral values last one step, so a thread's next task never inherits the last one's
-    # inputs, nor takes its resulting `code` for a first draft.
-    task: Annotated[str | None, EphemeralValue]
-    language: Annotated[str | None, EphemeralValue]
-    tests: Annotated[str | None, EphemeralValue]
-    code: Annotated[str | None, EphemeralValue]
-    code_before: Annotated[str | None, EphemeralValue]
-    system: Annotated[str | None, EphemeralValue]
-    follow_up: Annotated[bool | None, EphemeralValue]
-    test_command: Annotated[str | None, EphemeralValue]
+    So a thread's next task never inherits the last one's inputs, nor takes its resulting `code`
+    for a first draft.
+    """
+
+    task: str | None
+    language: str | None
+    tests: str | None
+    code: str | None
+    code_before: str | None
+    system: str | None
+    follow_up: bool | None
+    test_command: str | None
     # In the input it maps paths to text, and in the result it lists the changed paths.
-    files: Annotated[Any, EphemeralValue]
+    files: Any
     # Likewise, names with code in the input, and a list in the result.
-    probes: Annotated[Any, EphemeralValue]
-    probe_runs: Annotated[list[ProbeRun], EphemeralValue]
-    differences: Annotated[list[Difference], EphemeralValue]
-    diff: Annotated[str, EphemeralValue]
-    status: Annotated[Status, EphemeralValue]
-    reasons: Annotated[list[str], EphemeralValue]
-    answer: Annotated[str, EphemeralValue]
-    chosen_draft: Annotated[int | None, EphemeralValue]
-    proofs: Annotated[list[Proof], EphemeralValue]
-    unreached: Annotated[list[str], EphemeralValue]
-    caveats: Annotated[list[str], EphemeralValue]
-    stopped: Annotated[Stop, EphemeralValue]
+    probes: Any
+    probe_runs: list[ProbeRun]
+    differences: list[Difference]
+    diff: str
+    status: Status
+    reasons: list[str]
+    answer: str
+    chosen_draft: int | None
+    proofs: list[Proof]
+    unreached: list[str]
+    caveats: list[str]
+    stopped: Stop
 
+
+class State(Ephemeral):
+    # LangChain's chat messages.
+    messages: list[Any]
     # The layout of this state. See `upgrade`.
     state_version: int
     schema_version: int

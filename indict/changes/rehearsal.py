@@ -15,6 +15,7 @@ from indict.nodes.runtime.shared_runs import SharedRuns
 from indict.nodes.trials import Trials, trials_for
 from indict.nodes.trials.goals import plan_reach
 from indict.nodes.trials.outcomes import check_result, really_fails
+from indict.nodes.trials.reach import FEW_GAPS
 from indict.nodes.trials.repeats import RUNS
 from indict.nodes.trials.suite import Suite
 from indict.nodes.trials.tracing import Tracer
@@ -26,7 +27,7 @@ from indict.tools.runners import judged_changes
 
 class Rehearsal:
     def __init__(self, shared: SharedRuns) -> None:
-        self.shared, self._own_side = shared, shared.other_side()
+        self.shared = shared
         self._tasks: list[asyncio.Task[object]] = []
 
     def beside_the_base(self, project: OpenedProject, plan: Plan, services: Services) -> None:
@@ -37,19 +38,24 @@ class Rehearsal:
             changes, _ = await asyncio.to_thread(
                 judged_changes, project.base, services.workspace.proposed, project.info["command"]
             )
-            suite = Suite.of(project.info, plan, replace(services, shared_runs=self._own_side))
+            suite = Suite.of(project.info, plan, self._own_side(services))
             await suite.run(project.base.changed(changes))
 
         self._start(judged())
 
-    def beside_the_suite(self, state: State, services: Services) -> None:
-        """Run the change's own tests on both sides, and trace them, or else the suite."""
-        trials = trials_for(state, replace(services, shared_runs=self._own_side))
+    def after_the_base(self, state: State, services: Services) -> None:
+        """Run the suite as the change leaves it, and its own tests on both sides and traced."""
         base, change = state["drafts"]
+        whole = trials_for(state, self._own_side(services))
+        self._start(whole.run_users_tests(change))
+        trials = trials_for(state, self._own_side(services))
+        self._start(_trace(state, trials))
         for check in state["checks"]:
             self._start(_on_the_base(base, check, trials))
             self._start(trials.run(change, check))
-        self._start(_trace(state, trials))
+
+    def _own_side(self, services: Services) -> Services:
+        return replace(services, shared_runs=self.shared.other_side())
 
     def _start(self, work: Coroutine[Any, Any, object]) -> None:
         self._tasks.append(asyncio.create_task(work))
@@ -77,8 +83,15 @@ async def _on_the_base(base: Draft, check: Check, trials: Trials) -> None:
 
 
 async def _trace(state: State, trials: Trials) -> None:
+    """The suite is traced too, unless the change is small and its own tests run all of it."""
     change = state["drafts"][1]
     subject = await trials.subject(change)
-    if (await asyncio.to_thread(plan_reach, subject, change, state["request"]))["goals"]:
-        tracer = Tracer(subject, change, trials)
-        await asyncio.gather(*(list(map(tracer.run, state["checks"])) or [tracer.run(None)]))
+    goals = (await asyncio.to_thread(plan_reach, subject, change, state["request"]))["goals"]
+    tracer = Tracer(subject, change, trials)
+    if len(goals) > FEW_GAPS:
+        await asyncio.gather(*map(tracer.run, [None, *state["checks"]]))
+    elif goals:
+        traces = await asyncio.gather(*map(tracer.run, state["checks"]))
+        visited = {key for _, visits in traces for key in visits}
+        if any(visited.isdisjoint(goal["functions"]) for goal in goals):
+            await tracer.run(None)

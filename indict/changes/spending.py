@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 
 from indict.graph.wiring import compile_graph
-from indict.nodes.runtime.model_call import NOTHING_SPENT
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.start import Start
-from indict.schema.money import add_spend, dollars
+from indict.schema.money import NOTHING_SPENT, add_spend, dollars
 from indict.schema.result import Usage
 from indict.schema.settings import Plan
 from indict.schema.state import State

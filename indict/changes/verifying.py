@@ -75,7 +75,8 @@ async def verify_change(
                 with_change(change), target, _TASK, plan, shared, rehearsal.beside_the_base
             )
             state = await asyncio.to_thread(_first_state, opened)
-            rehearsal.beside_the_suite(state, opened.services)
+            rehearsal.after_the_base(state, opened.services)
+            state = await asyncio.to_thread(_examined, state, opened.services)
             state, changed = await _run(state, opened, allow_changed_tests)
 
     base, judged = assess_all(state)
@@ -163,23 +164,29 @@ def _nothing_to_run(change: Change) -> Verification:
 
 
 def _first_state(opened: Opened) -> State:
-    """The state with the change scanned and its tests adopted. The user's code needs no gate."""
+    """The state with the change's tests adopted. The user's code needs no gate."""
     state = cast(State, first_state(opened.start, {}))
     base, draft = state["drafts"]
     checks = own_tests(state, opened.workspace)
     draft = {**draft, "cleared": True, "own_checks": [check["id"] for check in checks]}
-    draft["lost_names"] = still_used(state, opened.services, draft)
-    draft["placeholders"] = placeholders(state, opened.services, draft)
+    return {**state, "drafts": [base, draft], "checks": checks}
+
+
+def _examined(state: State, services: Services) -> State:
+    """`state` with what is known of the change without running it."""
+    base, draft = state["drafts"][0], state["drafts"][1].copy()
+    draft["lost_names"] = still_used(state, services, draft)
+    draft["placeholders"] = placeholders(state, services, draft)
     try:
-        found = scan_draft(state, opened.services, draft)
+        found = scan_draft(state, services, draft)
         draft |= {"scan": "done", "findings": [one for one in found if "is_old" not in one]}
         for finding in draft["findings"]:
             finding.pop("is_elsewhere", None)
         # An attack on one of these can prove a fix that brings no test.
-        base = {**base, "findings": findings_before(state, opened.services, draft)}
+        base = {**base, "findings": findings_before(state, services, draft)}
     except ScanError:
         draft["scan"] = "failed"
-    return {**state, "drafts": [base, draft], "checks": checks}
+    return {**state, "drafts": [base, draft]}
 
 
 async def _run(state: State, opened: Opened, allow: bool) -> tuple[State, list[str]]:

@@ -1,8 +1,9 @@
 """Chat: the task in the messages, and whether it continues the last one."""
 
-import re
+from __future__ import annotations
 
-from langchain_core.messages import AnyMessage
+import re
+from typing import TYPE_CHECKING
 
 from indict.models.replies import fenced_blocks
 from indict.nodes.request.language import names_a_language
@@ -10,6 +11,9 @@ from indict.schema.languages import TEXT, find_language
 from indict.schema.result import Request
 from indict.schema.state import SPEAKER_NAME, Previous, State
 from indict.tools.sandbox import defined_names
+
+if TYPE_CHECKING:
+    from langchain_core.messages import AnyMessage
 
 _LEAD_IN = (
     r"\W*(?:(?:ok(?:ay)?|good|great|thanks?|thank you|please|now|next|then|and|but"

@@ -1,7 +1,5 @@
 """The optional pause in which a person approves code before it runs."""
 
-from langgraph.types import interrupt
-
 from indict.nodes.runtime.stopping import Stopped
 from indict.schema.result import Draft, Request
 from indict.schema.state import State, plan_of, program
@@ -11,6 +9,8 @@ def confirm(state: State, drafts: list[int], others: list[str]) -> None:
     """Raises Stopped unless the answer is a clear yes. `others` are checks and snippets."""
     if not plan_of(state).confirm_runs:
         return
+    from langgraph.types import interrupt
+
     request = state["request"]
     answer = interrupt(
         {

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal
 
-from langgraph.config import get_stream_writer
-
 Event = Literal["start", "notice", "draft", "evidence", "turn", "execution"]
 Listener = Callable[[Mapping[str, Any]], None]
 
@@ -14,7 +12,11 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def emit(event: Event, text: str, **details: object) -> None:
-    (_listener.get() or get_stream_writer())({"event": event, "text": text, **details})
+    if (listener := _listener.get()) is None:
+        from langgraph.config import get_stream_writer
+
+        listener = get_stream_writer()
+    listener({"event": event, "text": text, **details})
 
 
 @contextmanager

@@ -17,12 +17,10 @@ from indict.nodes.runtime.events import emit
 from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.stopping import Stopped
 from indict.schema.errors import ServiceError
-from indict.schema.money import add_spend
+from indict.schema.money import NOTHING_SPENT, add_spend
 from indict.schema.result import Role, Spend, Stop, Usage
 from indict.schema.state import KnownOverflow, State, Update, advance, has_first_draft, plan_of
 from indict.schema.text import title_of
-
-NOTHING_SPENT = Spend(model_calls=0, input_tokens=0, output_tokens=0, cached_tokens=0)
 
 _CAPS: dict[Role, int] = {
     "actor": 4096,

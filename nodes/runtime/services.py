@@ -1,10 +1,10 @@
 """Services: what the nodes work with. They come from the operator, never from a remote caller."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-from langchain_core.language_models import BaseChatModel
-from langchain_core.tools import BaseTool
+from typing import TYPE_CHECKING
 
 from indict.models.source import ModelConfig, ModelSource
 from indict.nodes.runtime.shared_runs import SharedRuns
@@ -18,6 +18,10 @@ from indict.tools.knowledge import SearchConfig
 from indict.tools.project.workspace import Workspace
 from indict.tools.sandbox import Project, Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
 
 
 @dataclass(frozen=True)

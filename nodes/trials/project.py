@@ -1,7 +1,7 @@
 """Running a draft of a project, judged by the base's tests under the project's own runner."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from indict.nodes.drafting.files import test_command
@@ -11,9 +11,9 @@ from indict.nodes.rules.regressions import (
 )
 from indict.nodes.runtime.services import Services
 from indict.nodes.trials.comparison import Comparison
-from indict.nodes.trials.outcomes import added_lines, excusing_variables
+from indict.nodes.trials.outcomes import added_lines, excusing_variables, really_fails
 from indict.nodes.trials.protocol import Subject
-from indict.nodes.trials.subjects import files_without, project_subject
+from indict.nodes.trials.subjects import parted_by, project_subject
 from indict.nodes.trials.suite import Suite
 from indict.schema.evidence import Execution, TestResult
 from indict.schema.languages import language_of_path
@@ -28,6 +28,8 @@ from indict.tools.project.tree import Changes, Tree
 from indict.tools.project.workspace import Workspace
 from indict.tools.runners import is_runnable_test, is_test_file, judged_changes, place_check
 from indict.tools.runners.inline_tests import with_base_rust_tests
+
+_Traced = tuple[list[TestResult], bytes]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class ProjectTrials:
         self._laid: dict[str, _Laid] = {}
         # For each draft, the tests that passed in each traced run of its own tests.
         self._traced_passes: dict[str, list[set[str]]] = {}
+        # The traced runs of a part of the user's tests.
+        self._parts: dict[Hashable, _Traced] = {}
 
     async def run_users_tests(self, draft: Draft) -> Draft:
         laid = await self._lay(draft)
@@ -73,20 +77,56 @@ class ProjectTrials:
         check: Check | None,
         swapped: Mapping[str, str],
         without: Collection[str] = (),
-    ) -> tuple[list[TestResult], bytes]:
-        marks: list[bytes] = []
-        suite = replace(self._suite, marks=marks)
+    ) -> _Traced:
         if without:
-            tree = self._for_users_tests(await self._lay(draft))
-            only = await asyncio.to_thread(files_without, without, tree, self._state)
-            if not only:
-                return [], b""
-            suite = replace(suite, project={**self._project, "only": only, "required": []})
-        tests = await self._run(suite, draft, check, swapped)
+            healthy, _ = await self._parted(draft, without)
+            return await self._trace(draft, check, swapped, healthy) if healthy else ([], b"")
+        if check is None and (found := await self._trace_in_two(draft, swapped)):
+            return found
+        tests, marks = await self._trace(draft, check, swapped)
         if check and "paths" in check:
             passing = {test["name"] for test in tests if test["outcome"] == "passed"}
             self._traced_passes.setdefault(draft["diff"], []).append(passing)
-        return tests, b"\n".join(marks)
+        return tests, marks
+
+    async def _trace_in_two(self, draft: Draft, swapped: Mapping[str, str]) -> _Traced | None:
+        """The user's tests as two runs, if some fail on the base and the two miss no test.
+
+        Reach will ask for the files without those tests, and then that run is made already.
+        """
+        known = [r for r in self._base["checks"] if r["origin"] == "user"]
+        failing = [result["name"] for result in known if really_fails(result)]
+        if not failing or self._project["only"] or self._project["required"]:
+            return None
+        if not all(parts := await self._parted(draft, failing)):
+            return None
+        runs = await asyncio.gather(*(self._trace(draft, None, swapped, part) for part in parts))
+        tests = [test for found, _ in runs for test in found]
+        is_whole = {test["name"] for test in tests} == {result["name"] for result in known}
+        return (tests, b"\n".join(marks for _, marks in runs)) if is_whole else None
+
+    async def _parted(self, draft: Draft, tests: Collection[str]) -> tuple[list[str], list[str]]:
+        tree = self._for_users_tests(await self._lay(draft))
+        return await asyncio.to_thread(parted_by, tests, tree, self._state)
+
+    async def _trace(
+        self,
+        draft: Draft,
+        check: Check | None,
+        swapped: Mapping[str, str],
+        only: Sequence[str] = (),
+    ) -> _Traced:
+        key = (draft["diff"], frozenset(swapped.items()), tuple(only))
+        if only and key in self._parts:
+            return self._parts[key]
+        marks: list[bytes] = []
+        suite = replace(self._suite, marks=marks)
+        if only:
+            suite = replace(suite, project={**self._project, "only": list(only), "required": []})
+        traced = await self._run(suite, draft, check, swapped), b"\n".join(marks)
+        if only:
+            self._parts[key] = traced
+        return traced
 
     def other_passes(self, draft: Draft, result: CheckResult) -> int:
         names, diff = set(result.get("passing", [])), draft["diff"]

@@ -19,7 +19,8 @@ from indict.tools.instrument import Visit, hollowed, tripped
 
 # Each wrong version costs a run, so only this many are tried for one goal.
 _MOST_TRIES = 4
-_FEW = 2
+# With more gaps than this, the user's tests are traced before any wrong version is tried.
+FEW_GAPS = 2
 _MOST_TRIPPED = 6
 # Such a test is reported as skipped, although it runs.
 _EXPECTED_TO_FAIL = re.compile(r"(?i)xfail|expected (to )?fail|\btodo\b")
@@ -64,8 +65,7 @@ class _Measurement:
         made = await asyncio.gather(*(self._trace(self._checks[key]) for key in new))
         traces.update(zip(new, made, strict=True))
         found = self._gaps()
-        # One run of the user's tests may settle what would take many wrong versions.
-        if len(found) > _FEW or any(gap.lack != "weak" for gap in found):
+        if len(found) > FEW_GAPS or any(gap.lack != "weak" for gap in found):
             await self._trace_users_tests()
         await asyncio.gather(*(self._try_wrong(gap) for gap in self._gaps() if gap.lack == "weak"))
         if self._gaps():

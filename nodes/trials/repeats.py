@@ -16,8 +16,8 @@ RUNS = 3
 # A fair coin passes for a proof once in 4,096 times, where three runs would let it once in 64.
 _RUNS_WITH_CHANCE = 6
 _CHANCE = re.compile(
-    r"(?i)random|\bs?rand(\b|_)|secrets\.|uuid|guid|thread|getpid|go func|\bid\(|\btime(\.\w+)?\("
-    r"|\.now\b|::now|new Date|(nano|micro|hr|current)time|clock"
+    r"(?i)random|\bs?rand(\b|_)|secrets\.\w+\(|uuid|guid(?!e|ance)|thread|getpid|go func|\bid\("
+    r"|\btime(\.\w+)?\(|\.now\b|::now|new Date|(nano|micro|hr|current)time|clock"
 )
 
 

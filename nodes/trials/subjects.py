@@ -56,8 +56,8 @@ def _tests_to_pass(state: State, base: Tree) -> str:
     return "\n".join([state["request"]["tests"] or "", *found[:_MOST_TEST_FILES]]).strip()
 
 
-def files_without(tests: Collection[str], tree: Tree, state: State) -> list[str]:
-    """The project's test files that seem to hold none of `tests`. The run of them will tell."""
+def parted_by(tests: Collection[str], tree: Tree, state: State) -> tuple[list[str], list[str]]:
+    """The project's test files that seem to hold none of `tests`, and the rest. A run will tell."""
     command, names = test_command(state), "\n".join(tests)
     words = {word for name in tests for word in re.findall(r"[Tt]est\w{4,}", name)[-1:]}
 
@@ -68,5 +68,5 @@ def files_without(tests: Collection[str], tree: Tree, state: State) -> list[str]
         # Go names a test by its package, and not by its file.
         return path.endswith(".go") and any(w.encode() in (tree.read(path) or b"") for w in words)
 
-    runnable = (path for path in tree.paths if is_runnable_test(tree, command, path))
-    return [path for path in runnable if not holds_one(path)]
+    held = {path: holds_one(path) for path in tree.paths if is_runnable_test(tree, command, path)}
+    return [path for path in held if not held[path]], [path for path in held if held[path]]

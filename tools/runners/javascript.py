@@ -28,6 +28,7 @@ _NO_MODULE = re.compile(
     r"""['"]?(?:\s+Require stack:\s+- | imported from | from )?['"]?([^'"\s]*)"""
 )
 _IS_MODULE = re.compile(r"^\s*(import\s[^(]|export\s)", re.MULTILINE)
+_NPX = re.compile(r"npx +(mocha|jest|vitest|tape)(?= |$)")
 _HOOK = "--require $INDICT_SCRATCH/node.cjs"
 
 
@@ -67,7 +68,10 @@ def _starts_tape(tree: Tree, call: Invocation) -> bool:
 def _launcher(
     runner_hook: str, reporters: Mapping[str, str] = {}, shim: str = ""
 ) -> Callable[[Tree, str, Sequence[str]], Launch]:
-    def launch(_tree: Tree, command: str, _only: Sequence[str]) -> Launch:
+    def launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
+        # npx takes longer to start than a few files take to run, and the box has its PATH.
+        if only and (found := _NPX.match(command)) and _depends_on(tree, found[1]):
+            command = command[found.start(1) :]
         files = {"node.cjs": "node.cjs", "runner.cjs": runner_hook, **reporters}
         return Launch(
             command=command,

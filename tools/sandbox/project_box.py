@@ -14,11 +14,16 @@ from indict.tools.sandbox.lending.caches import OFFLINE, lend_caches
 from indict.tools.sandbox.lending.named import lend_named
 from indict.tools.sandbox.lending.node import find_node_modules, lend_node_modules
 from indict.tools.sandbox.lending.offer import Offer
-from indict.tools.sandbox.lending.python import lend_python
+from indict.tools.sandbox.lending.python import PythonLoans
 
 
 def furnish(
-    tree: Tree, lender: Interpreter | None, foreign: Interpreter | None, *, can_borrow: bool
+    tree: Tree,
+    lender: Interpreter | None,
+    foreign: Interpreter | None,
+    loans: PythonLoans,
+    *,
+    can_borrow: bool,
 ) -> Offer:
     """`lender` has the Python packages, and `foreign` is an image's Python. This blocks."""
     root = tree.root and Path(os.path.realpath(tree.root))
@@ -34,7 +39,7 @@ def furnish(
             folders.add(path)
     node_modules = find_node_modules(root, _outside_node_modules(folders)) if root else {}
 
-    python = lend_python(tree, place, lender, foreign)
+    python = loans.offer(tree, place, lender, foreign)
     offer = Offer(OFFLINE | _files(tree, named.paths, place)) | python
     if can_borrow:
         node = lend_node_modules(node_modules, root, place)

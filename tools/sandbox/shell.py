@@ -24,7 +24,7 @@ from indict.tools.sandbox.backends.lent_python import DESCRIBE, Interpreter, des
 from indict.tools.sandbox.layout import BOX, WORK, Layout
 from indict.tools.sandbox.lending.caches import JAVA_ECHO
 from indict.tools.sandbox.lending.offer import Offer
-from indict.tools.sandbox.lending.python import chosen_python
+from indict.tools.sandbox.lending.python import PythonLoans, chosen_python
 from indict.tools.sandbox.observations import relative
 from indict.tools.sandbox.outcomes import NO_POOLS, how_it_ended
 from indict.tools.sandbox.project_box import furnish
@@ -71,6 +71,7 @@ class Shell:
         self._backend = backend
         self._python = python
         self._interpreters: dict[object, tuple[Interpreter | None, Interpreter | None]] = {}
+        self._loans = PythonLoans()
         self._kept: tuple[Tree, KeptBuild] | None = None
 
     async def lent(self, tree: Tree) -> list[str]:
@@ -120,7 +121,9 @@ class Shell:
             self._interpreters[tree.root] = await self._find_interpreters(tree)
         lender, foreign = self._interpreters[tree.root]
         can_borrow = self._backend.name != "e2b"
-        return await asyncio.to_thread(furnish, tree, lender, foreign, can_borrow=can_borrow)
+        return await asyncio.to_thread(
+            furnish, tree, lender, foreign, self._loans, can_borrow=can_borrow
+        )
 
     async def _find_interpreters(self, tree: Tree) -> tuple[Interpreter | None, Interpreter | None]:
         """The host's Python whose packages are lent, and the image's that runs them."""

@@ -36,11 +36,7 @@ _ANY_EXCEPTION = re.compile(
     r"\b(Exception|Throwable|Error|RuntimeException|TypeError|exception|runtime_error)\b|\.\.\."
 )
 _STRING = re.compile(r'"(\\.|[^"\\\n])*"' r"|'(\\.|[^'\\\n])*'|`[^`]*`")
-
-
-@lru_cache(maxsize=8)
-def _statements(language: str, code: str) -> list[syntax.Node]:
-    return [node for node in syntax.walk(syntax.parse(language, code)) if _is_statement(node)]
+_parse = lru_cache(maxsize=8)(syntax.parse)
 
 
 def _is_statement(node: syntax.Node) -> bool:
@@ -61,7 +57,8 @@ def _covers(node: syntax.Node, line: int) -> bool:
 
 def statements_at(language: str, code: str, line: int) -> list[syntax.Node]:
     """The innermost statements on a line, and those that start on it and hold a callback."""
-    found = [node for node in _statements(language, code) if _covers(node, line)]
+    near = syntax.walk(_parse(language, code), lambda node: not _covers(node, line))
+    found = [node for node in near if _covers(node, line) and _is_statement(node)]
     outer = {_span(above) for node in found for above in node.ancestors() if _is_statement(above)}
     return [
         node

@@ -7,6 +7,8 @@ the original. In ours, whatever led there leads to the draft.
 import os
 import re
 import sys
+import threading
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import Distribution
@@ -74,12 +76,46 @@ def _project_venv(root: Path, name: str) -> Interpreter | None:
     return None
 
 
-def lend_python(
+class PythonLoans:
+    """Remembers the offers for one reading of a project, since each reads every package's record.
+
+    A project is read anew for each task, so a package that is installed meanwhile is seen then.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._reading: frozenset[str] | None = None
+        self._offers: dict[Hashable, Offer] = {}
+
+    def offer(
+        self, tree: Tree, place: str, lender: Interpreter | None, foreign: Interpreter | None
+    ) -> Offer:
+        # An offer goes by which files there are, and by the text of manifests alone.
+        key = frozenset(
+            (path, data if path.endswith(MANIFESTS) else data is None)
+            for path, data in tree.changes.items()
+            if path.endswith(MANIFESTS) or data is None or path not in tree.on_disk
+        )
+        with self._lock:
+            if tree.on_disk is not self._reading or tree.root is None:
+                self._reading, self._offers = tree.on_disk, {}
+            if (key, tree.lent) not in self._offers:
+                self._offers[key, tree.lent] = _lend_python(tree, place, lender, foreign)
+            return self._offers[key, tree.lent]
+
+
+def _lend_python(
     tree: Tree, place: str, lender: Interpreter | None, foreign: Interpreter | None
 ) -> Offer:
     """`foreign` is the Python of an image, which runs the lent packages in place of their own."""
     runner = foreign or lender
     assert runner
+    # Our own packages are worth lending, and a mention, only where Python may be written.
+    is_other = any(name in tree for name in _OTHER_MANIFESTS) and not any(
+        path.endswith(".py") for path in (*tree.on_disk, *tree.changes)
+    )
+    if lender and is_other and lender.venv == sys.prefix and not _is_active(sys.executable):
+        lender = replace(lender, packages=[])
     venv = _Venv(tree, place, runner, lender, has_own_packages=foreign is not None)
     if lender is None:
         return Offer(venv.layout())
@@ -105,9 +141,7 @@ def lend_python(
         return Offer(layout, [with_names(f"the Python environment {where}", names)], warnings)
     # This plugin comes with one of our own dependencies, and adds seconds to every start of pytest.
     layout |= Layout(env={"PYTEST_ADDOPTS": "-p no:langsmith_plugin"})
-    # Ours is worth a mention only where Python may be written.
-    is_other = any(name in tree for name in _OTHER_MANIFESTS)
-    if is_other and not any(path.endswith(".py") for path in tree.on_disk):
+    if is_other:
         return Offer(layout)
     return Offer(layout, [with_names("indict's own Python environment", names)])
 

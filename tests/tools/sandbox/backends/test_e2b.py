@@ -13,6 +13,7 @@ from indict.tools.sandbox.backend import Command, SandboxConfig, SandboxUnavaila
 from indict.tools.sandbox.backends import choose_backend, probe_backends
 from indict.tools.sandbox.backends.e2b import E2BBackend
 from indict.tools.sandbox.backends.lent_python import describe
+from indict.tools.sandbox.lending.python import PythonLoans
 from indict.tools.sandbox.project_box import furnish
 from tests.tools.sandbox.backends import sites
 from tests.tools.sandbox.backends.e2b_stand_in import StandIn
@@ -131,7 +132,7 @@ def test_what_is_sent_to_a_machine_really_runs_the_program(service, config):
 
 
 async def use_project(config, tree, command):
-    offer = furnish(tree, None, describe(sites.SYSTEM_PYTHON), can_borrow=False)
+    offer = furnish(tree, None, describe(sites.SYSTEM_PYTHON), PythonLoans(), can_borrow=False)
     async with E2BBackend(config).open({}, [], offer.layout) as box:
         await box.run(Command(["sh", "-c", command], 30))
     return offer
