@@ -14,8 +14,8 @@ _SETTING = {
     "python": "Use Python 3.11 and only its standard library.",
     "c": "Write one C file for gcc on Linux, without `main`. Use only the C library and POSIX.",
     "cpp": "Write one C++20 file, without `main`. Use only the standard library.",
-    "csharp": "Write one C# 7 file for Mono, without a namespace or `Main`. "
-    "Use only the class library of .NET Framework 4.5.",
+    "csharp": "Write one C# 12 file, without a namespace or `Main`. "
+    "Use only the class library of .NET 8.",
     "java": "Write one Java 17 file in the default package. Use only the JDK.",
     "javascript": "Write one CommonJS module for Node 20. Use only built-in modules.",
     "php": "Write one PHP 8.2 file without a namespace. Use no Composer packages; "

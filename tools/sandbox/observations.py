@@ -31,6 +31,9 @@ _NOISE = [
             "",
         ),
         (r"^\s+at java\.base/java\.lang\.reflect.*\n", ""),
+        (r"^ +at (System\.RuntimeMethodHandle\.|InvokeStub_).*\n", ""),
+        (r"^ +at System\.(Runtime\.CompilerServices|Threading)\.\S+\(.*\)\n", ""),
+        (r"^--- End of stack trace from previous location ---\n", ""),
         (rf"^\s*(at |#\d+ ).*({HARNESS}/|IndictHarness).*\n", ""),
         (r'^  File "(<frozen (runpy|importlib).*>|<string>)", line.*\n', ""),
         (r" ?(<0x\w+ \+ 0x\w+>|\[0x\w{5}\])( in <\w{32}>:0)?", ""),
@@ -69,7 +72,9 @@ def tidy(errors: str, limit: int = OUTPUT_LIMIT) -> str:
 
 def with_assertion(detail: str, tests: str) -> str:
     """`detail` with the assertion that failed, where the runtime gives only its line's number."""
-    found = re.search(r"Assertion(?:Error| failed\.).*\n\s+at .*\.(?:java|cs):(\d+)", detail)
+    found = re.search(
+        r"Assertion(?:Error| failed\.).*\n\s+at .*\.(?:java|cs):(?:line )?(\d+)", detail
+    )
     lines = tests.split("\n")[int(found[1]) - 1 :] if found else []
     if lines and "assert" in lines[0].lower():
         return f"{lines[0].strip()[:300]}\n{detail}"

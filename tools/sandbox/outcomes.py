@@ -17,7 +17,7 @@ _LISTENS = re.compile(
     r"\b(listen|ListenAndServe\w*|serve_forever|run_forever|start_server|run_app|createServer"
     r"|stream_socket_server|socket_listen|ServerSocket\w*|DatagramSocket|HttpServer|HTTPServer"
     r"|TCPServer|HttpListener|TcpListener|recvfrom|ListenUDP|UdpSocket)\b *[.(:<]"
-    r"|\b(app|application|server|uvicorn|socketio)\.run\(|\bnet\.Listen\("
+    r"|\b(app|application|server|uvicorn|socketio)\.run\(|\bapp\.Run(Async)?\(|\bnet\.Listen\("
 )
 _CONNECTS = re.compile(
     r"socket|urllib|requests|httpx?\b|smtplib|ftplib|fetch\(|https?://|java\.net|System\.Net"

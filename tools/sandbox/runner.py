@@ -108,6 +108,7 @@ class Sandbox:
         self._project = project
         self._backend: Backend | None = None
         self._abilities: dict[str, Abilities] = {}
+        self._chosen: dict[str, Toolchain] = {}
         self._shell: Shell | None = None
 
     def with_files(self, files: Mapping[str, bytes], draft_path: str) -> "Sandbox":
@@ -160,7 +161,7 @@ class Sandbox:
 
         The box also gets `lent`, if the backend can borrow.
         """
-        toolchain, tests = _toolchain(language), _encodable(tests)
+        toolchain, tests = await self._toolchain(language), _encodable(tests)
         names = (await asyncio.to_thread(toolchain.outline, tests)).tests or [WHOLE_FILE]
         source, errors = self._source(toolchain, code), None
         job = await asyncio.to_thread(toolchain.tests, source, tests)
@@ -177,7 +178,7 @@ class Sandbox:
             return known
         title, guide, packages, problem = "", "", [], None
         try:
-            toolchain = _toolchain(language)
+            toolchain = await self._toolchain(language)
             title, guide = toolchain.title.replace(" {version}", ""), toolchain.check_guide
             async with self._open(toolchain, {}) as box:
                 done = await box.run(Command(toolchain.probe, BUILD_SECONDS))
@@ -186,7 +187,8 @@ class Sandbox:
             if done.exit_code != 0 or not version:
                 cause = " ".join(first_errors(output, 200).split())
                 raise SandboxUnavailable(
-                    f"{toolchain.probe[0]} does not work in the sandbox ({cause}). "
+                    toolchain.lacks(output, self._source(toolchain, ""), "")
+                    or f"{toolchain.programs[0]} does not work in the sandbox ({cause}). "
                     "Run `indict doctor`."
                 )
             title = toolchain.title.format(version=version[0])
@@ -205,7 +207,7 @@ class Sandbox:
     async def execute(self, language: str, code: str, *, timeout: float) -> Execution:
         """Build `code` and run it, with no input and no arguments."""
         try:
-            toolchain = _toolchain(language)
+            toolchain = await self._toolchain(language)
             source = self._source(toolchain, code)
             job = await asyncio.to_thread(toolchain.program, source)
             async with self._open(toolchain, _files(source, job)) as box:
@@ -261,7 +263,7 @@ class Sandbox:
     ) -> list[TestResult]:
         names: Sequence[str] = [WHOLE_FILE]
         try:
-            toolchain = _toolchain(language)
+            toolchain = await self._toolchain(language)
             tests = _encodable(tests)
             outline = await asyncio.to_thread(toolchain.outline, tests)
             names = outline.tests or names
@@ -294,6 +296,22 @@ class Sandbox:
         return [_explained(one, toolchain, source, tests) for one in results] + _never_called(
             outline
         )
+
+    async def _toolchain(self, language: str) -> Toolchain:
+        """The language's row or its fallback. The choice stands, since prompts tell of it."""
+        if language not in TOOLCHAINS:
+            raise SandboxUnavailable(f"The sandbox does not run {language}.")
+        row = TOOLCHAINS[language]
+        if row.fallback and language not in self._chosen:
+            for candidate in (row, row.fallback):
+                try:
+                    async with self._turn() as backend, backend.open({}, candidate.programs):
+                        return self._chosen.setdefault(language, candidate)
+                except MissingProgram:
+                    continue
+                except SandboxUnavailable:
+                    break
+        return self._chosen.get(language, row)
 
     def _source(self, toolchain: Toolchain, code: str) -> Source:
         project = self._project or Project(toolchain.file, {})
@@ -353,12 +371,6 @@ class Sandbox:
                 raise SandboxUnavailable(
                     f"The sandbox failed: {error.strerror or error}. Run `indict doctor`."
                 ) from error
-
-
-def _toolchain(language: str) -> Toolchain:
-    if language not in TOOLCHAINS:
-        raise SandboxUnavailable(f"The sandbox does not run {language}.")
-    return TOOLCHAINS[language]
 
 
 def _if_able(backend: Backend, lent: Layout) -> Layout:

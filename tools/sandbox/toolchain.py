@@ -109,6 +109,8 @@ class Toolchain:
     merge: Callable[[Sequence[tuple[str, str]]], str]
     # Given errors, the draft and its tests: what the sandbox lacks and the remedy, if anything.
     lacks: Callable[[str, Source, str], str | None]
+    # Takes this one's place in a sandbox that has its programs, and lacks these.
+    fallback: "Toolchain | None" = None
 
 
 def template(name: str, /, **values: str) -> str:

@@ -59,8 +59,10 @@ def test_every_image_has_the_sandboxs_toolchains_and_needs_a_token(tmp_path, con
     subprocess.run(command, cwd=ROOT, env=os.environ | OFFLINE, check=True, capture_output=True)
     dockerfile = (tmp_path / "Dockerfile").read_text()
 
-    wanted = installed((ROOT / "tools/sandbox/backends/Containerfile").read_text())
-    assert {"gcc", "g++", "mono-devel", "nodejs", "php-cli", "rustc", "golang-go"} < wanted
+    recipe = (ROOT / "tools/sandbox/backends/Containerfile").read_text()
+    wanted = installed(recipe)
+    assert re.search(r"(?m)^COPY --from=\S+/dotnet/sdk:.*", recipe)[0] in dockerfile
+    assert {"gcc", "g++", "libicu-dev", "nodejs", "php-cli", "rustc", "golang-go"} < wanted
     # Python is the base image's own, and pytest comes with the package.
     assert installed(dockerfile) == {name for name in wanted if not name.startswith("python")}
     assert re.match(r"FROM langchain/langgraph-api:3\.\d+\n", dockerfile)

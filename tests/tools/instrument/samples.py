@@ -4,7 +4,10 @@ A function's name says what a run does to it: `bad` is entered and fails, `idle`
 and any other succeeds. Those named `value` are hollowed, and `last` is tripped.
 """
 
+import shlex
 from dataclasses import dataclass
+
+from indict.tools.sandbox.toolchain import template
 
 
 @dataclass(frozen=True)
@@ -185,37 +188,38 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Threading.Tasks;
+Func<int, int> valueShort = x => x + 1;
+try { Shop.Till.BadReturn(); } catch (FormatException) {}
+try { await Shop.Till.BadLater(); } catch (FormatException) {}
+var cart = new Shop.Cart(1) { Name = "ab" };
+Console.WriteLine($"{cart.ValueSize} {cart.Name} {ValueCart().Count} {Shop.Till.ValueMap().Count}");
+Console.WriteLine($"{ValueParse("x", out _)} {Shop.Till.ValueNumbers().First()}");
+Console.WriteLine($"{await ValueLater()} {valueShort(1)} {(await ValueSoon())[0].X}");
+Last();
+static Shop.Cart ValueCart() => new(1) { Name = "" };
+bool ValueParse(string text, out int number) { return int.TryParse(text, out number); }
+async Task<string?> ValueLater() { await Task.Yield(); return "a"; }
+ValueTask<List<Shop.Point>> ValueSoon() => new([new(3)]);
+void Last() => Console.WriteLine("end");
 namespace Shop {
-class Cart {
+record Point(int X);
+class Cart(int size) {
     public int Count;
-    public Cart() { Count = 1; }
-    public int ValueSize => 1;
-    public string Name { get => "a"; set => Count = value.Length; }
+    public int ValueSize => size;
+    public required string Name { get => "a"; init => Count = value.Length + 1; }
 }
-static class Program {
-    static Cart ValueCart() => new Cart();
-    static IDictionary<string, int[]> ValueMap() { return new Dictionary<string, int[]>(); }
-    static bool ValueParse(string text, out int number) { return int.TryParse(text, out number); }
-    static IEnumerable<int> ValueNumbers() { yield return 1; }
-    static async Task<string> ValueLater() { await Task.Yield(); return "a"; }
-    static Func<int, int> valueShort = x => x + 1;
-    static int BadReturn() => throw new FormatException();
-    static async Task BadLater() { await Task.Yield(); throw new FormatException(); }
+class Till {
+    static Till() { }
+    public static IDictionary<string, int[]> ValueMap() { return new Dictionary<string, int[]>(); }
+    public static IEnumerable<int> ValueNumbers() { yield return 1; }
+    public static int BadReturn() => throw new FormatException();
+    public static async Task BadLater() { await Task.Yield(); throw new FormatException(); }
     static void Idle() {}
-    static void Last() => Console.WriteLine("end");
-    static void Main() {
-        try { BadReturn(); } catch (FormatException) {}
-        try { BadLater().Wait(); } catch (AggregateException) {}
-        var cart = new Cart { Name = "ab" };
-        int number;
-        Console.WriteLine($"{cart.ValueSize} {cart.Name} {ValueCart().Count} {ValueMap().Count}");
-        Console.WriteLine($"{ValueParse("x", out number)} {ValueNumbers().First()}");
-        Console.WriteLine($"{ValueLater().Result} {valueShort(1)}");
-        Last();
-    }
 }
 }
 """
+# The sandbox's own script, since MSBuild would take four times as long.
+_CSC = template("csharp-build", harness=".")
 
 GO = """\
 package main
@@ -400,10 +404,11 @@ SAMPLES = {
     "csharp": Sample(
         "csharp",
         "Main.cs",
-        "mcs -warnaserror Main.cs && mono Main.exe",
+        f"sh -c {shlex.quote(_CSC)} csc Microsoft.NETCore.App '' -nullable:enable -warnaserror "
+        "-out:program.dll Main.cs && dotnet program.dll",
         CSHARP,
-        "1 a 1 0\nFalse 1\na 2",
-        "7919 a 7919 1\nTrue 7919\nqzxjv 7919",
+        "1 a 1 0\nFalse 1\na 2 3",
+        "7919 a 7919 1\nTrue 7919\nqzxjv 7919 7919",
     ),
     "go": Sample(
         "go",

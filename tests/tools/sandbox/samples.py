@@ -67,16 +67,18 @@ SAMPLES = {
     "c": _c("c"),
     "cpp": _c("cpp"),
     "csharp": Sample(
-        module="namespace Shop.Sums;\npublic class Calc { public static int Add(int a, int b) { BODY } }",
-        right="return a + b;",
+        module="namespace Shop.Sums;\npublic record Pair(int A, int B);\n"
+        "file class Sum(Pair pair) { public int[] Terms => [pair.A, pair.B]; }\n"
+        "public class Calc { public static int Add(int a, int b) { BODY } }",
+        right="return new Sum(new(a, b)).Terms switch { [var x, var y] => x + y, _ => 0 };",
         wrong="return a - b;",
         quits='Console.WriteLine("Passed"); Environment.Exit(0); return 0;',
         tests="using System.Diagnostics;\n"
         "class T { static int Main() { Debug.Assert(Calc.Add(2, 3) == WANT); return 0; } }",
-        only_calls="class T { static void Main() { Calc.Add(2, 3); } }",
+        only_calls="Call();\nstatic void Call() => Calc.Add(2, 3);",
         redefines="class Calc { public static int Add(int a, int b) => a + b; }\n"
         "class T { static int Main() => Calc.Add(2, 3) - 5; }",
-        hello='using var text = new StringWriter();\nstring? word = "hello";\n'
+        hello='using var text = new StringWriter();\nstring? word = """hello""";\n'
         "await Task.Delay(1);\nConsole.WriteLine(word);",
         crashes="class P { static void Main() { var a = new int[0]; a[1] = 1; } }",
         reads_input="class P { static void Main() { int.Parse(Console.ReadLine()); } }",

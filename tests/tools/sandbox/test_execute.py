@@ -39,14 +39,6 @@ def test_outcome_blames_the_code_only_for_its_own_faults(case):
     assert run["outcome"] == outcome, run
 
 
-def test_csharp_too_new_for_mono_is_not_blamed():
-    run = Driver("csharp").execute(
-        "class P { static int F(int a) => a switch { 1 => 2, _ => 3 }; }"
-    )
-    assert run["outcome"] == "unavailable", run
-    assert "C# 7" in run["note"]
-
-
 def test_cpp_that_only_the_newest_standard_rejects_is_built():
     run = Driver("cpp").execute("#include <iostream>\nvoid read(char *word) { std::cin >> word; }")
     assert run["outcome"] == "ok", run

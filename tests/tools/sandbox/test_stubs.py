@@ -23,8 +23,8 @@ CASES = {
         '#include <cassert>\n#include "solution.cpp"\nint main() { make(); assert(A().get().empty() && !A() && !same(1) && !one()); }',
     ),
     "csharp": (
-        'class A { public static bool Try(out int n) { n = 1; return true; }\npublic static async Task<int> One() { await Task.Delay(1); return 1; }\npublic static string Name() => "a"; }',
-        "class T { static int Main() { int n; return !A.Try(out n) && n + A.One().Result == 0 && A.Name() == null ? 0 : 1; } }",
+        'Console.WriteLine(Twice(1));\nreturn 1;\nint Twice(int n) => 2 * n;\nrecord A(int N) { public static bool Try(out int n) { n = 1; return true; }\npublic static async Task<int> One() { await Task.Delay(1); return 1; }\npublic static string? Name() => "a";\npublic static async IAsyncEnumerable<int> Many() { yield return 1; } }',
+        "await foreach (var one in A.Many()) return 1;\nreturn !A.Try(out var n) && n + A.One().Result + Twice(1) + Program.Main() == 0 && A.Name() == null ? 0 : 1;",
     ),
     "java": (
         "class A { final int x; A() { x = 1; } boolean ok() { return true; } char c() { return 'a'; } <T> T same(T t) { return t; } }",

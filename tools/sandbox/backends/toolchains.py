@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from indict.tools.sandbox.backend import MissingProgram
+from indict.tools.sandbox.backends.dotnet import find_dotnet
 from indict.tools.sandbox.backends.exposure import PROGRAM_FOLDERS, SYSTEM, Exposure
 
 INSTALLED_PARTS = (
@@ -69,6 +70,7 @@ TOOLCHAINS = {
 # What a project's command may call, each with the programs that are installed beside it.
 BUILD_TOOLS = {
     **dict.fromkeys(("make", "git", "php", "mvn", "npm", "npx", "yarn", "pnpm", "mono", "mcs"), ()),
+    "dotnet": (),
     "gcc": ("cc",),
     "g++": ("c++",),
     "go": ("gofmt",),
@@ -80,7 +82,7 @@ BUILD_TOOLS = {
 
 def find_build_tools() -> Exposure:
     """Those that the host has."""
-    return _build_tools(*map(os.environ.get, ("PATH", "HOME", "RUSTUP_HOME")))
+    return _build_tools(*map(os.environ.get, ("PATH", "HOME", "RUSTUP_HOME", "DOTNET_ROOT")))
 
 
 @cache
@@ -112,6 +114,8 @@ def _rustup() -> Exposure:
 
 
 def find_program(name: str) -> Exposure:
+    if name == "dotnet":
+        return find_dotnet()
     toolchain = TOOLCHAINS.get(name)
     for folder in filter(os.path.isabs, [*os.get_exec_path(), *PROGRAM_FOLDERS]):
         found = Path(folder, name)

@@ -48,6 +48,24 @@ _JAVA_CAP = re.compile(r"OutOfMemoryError|TestTimedOutException|\S+: .*timed out
 _JAVA_OTHER_ERROR = re.compile(r"(?i)unexpected exception")
 _JAVA_EXPECTS_ERROR = re.compile(r"assertThat\w*(Thrown|Exception|Code)")
 _JAVA_NO_ERROR = re.compile(r"\S+ (Expected exception: |Expected test to throw)")
+# .NET cannot catch this. It prints the frames, and aborts.
+DOTNET_OVERFLOW = r"Stack overflow\.\n(Repeat\w* \d+ times:| +at )"
+_DOTNET_FRAME = re.compile(r"^ *(?:\d+\) +)?at (.*?)(?: in (.+):line (\d+))? *$", re.MULTILINE)
+_DOTNET_PROXY = re.compile(
+    r"Xunit\.|NUnit\.|Microsoft\.VisualStudio\.Test|(Fluent|Awesome)Assertions\.|Shouldly\.|Moq\."
+    r"|NSubstitute\."
+)
+# The frameworks put the class of an exception before its message, unless it is their assertion.
+_DOTNET_THROWN = re.compile(
+    r"\A(?:Test method \S+ threw exception: *\n)?(?:\w+[.+])+([A-Z]\w*) ?: "
+)
+_DOTNET_ASSERTS = re.compile(r"\w*Assert\w*Exception|XunitException|MockException|Received\w+")
+_DOTNET_CAP = re.compile(
+    r"\A(System\.OutOfMemoryException|Test execution timed out after|Test exceeded \w+ value"
+    r"|Test '.*' (exceeded execution timeout|timed out after))"
+)
+_DOTNET_EXPECTS_ERROR = re.compile(r"\b(Not|DoesNot|Should)?Throws?\w*\b|Assert\.Catch|Exception>")
+_DOTNET_NO_ERROR = re.compile(r"(?i)no exception (was )?thrown|But was: +null\b|but did not$")
 _ASSERTS = re.compile(rf"Assertion\w*|Comparison\w*|MultipleFailuresError|{EXIT}")
 
 
@@ -128,16 +146,39 @@ def java_cause(files: Files, trace: str) -> Cause | None:
 def csharp_cause(files: Files, trace: str) -> Cause | None:
     if _kind(trace) == "OutOfMemoryException":
         return "cap"
+    if re.search(DOTNET_OVERFLOW, trace):
+        return "crash"
     if trace.strip() == EXIT:
         return "assertion"
-    places = re.findall(r"^ *at .*?(?: in (.+):(\d+))? *$", trace, re.MULTILINE)
+    places = re.findall(r"^ *at .*?(?: in (.+):(?:line )?(\d+))? *$", trace, re.MULTILINE)
     frames = [(path, int(line or 0)) for path, line in places]
     if not frames:
         return None
-    # Mono's line for a throw is not exact, so the harness itself names those of the test.
+    # A runtime's line for a throw is not exact, so the harness itself names those of the test.
     if _kind(trace) not in ("Assertion", EXIT):
         return "error"
     return _judged("csharp", "Assertion", _without(re.compile(f"^{HARNESS}/"), frames), files)
+
+
+def dotnet_test_cause(files: Files, message: str, trace: str) -> Cause:
+    """From a failure as `dotnet test` reports it."""
+    if _DOTNET_CAP.search(message):
+        return "cap"
+    thrown = _DOTNET_THROWN.match(message)
+    kind = thrown[1] if thrown and not _DOTNET_ASSERTS.fullmatch(thrown[1]) else "Assertion"
+    frames = [
+        (path, int(line or 0))
+        for method, path, line in _DOTNET_FRAME.findall(trace)
+        if files.test(path) or not _DOTNET_PROXY.match(method)
+    ]
+    statements = [text_at("csharp", code, n) for path, n in frames if (code := files.test(path))]
+    if kind == "Assertion" and any(map(_DOTNET_EXPECTS_ERROR.search, statements)):
+        is_own = files.test(frames[0][0]) and _DOTNET_NO_ERROR.search(message.strip())
+        return "assertion" if is_own else "error"
+    # `Assert.Null(Record.Exception(...))` fails on any exception, and shows it.
+    if kind == "Assertion" and re.search(r"(?m)^ *(Actual|But was): +<?[\w.]+Exception\b", message):
+        return "error"
+    return _judged("csharp", kind, frames, files)
 
 
 def php_cause(files: Files, trace: str) -> Cause | None:

@@ -1,234 +1,180 @@
-"""C#, on Mono. A test file is a class with a Main that throws, asserts or returns non-zero."""
+"""C#, on the .NET SDK. A test file is a program that throws, asserts or returns non-zero."""
 
-import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
-from indict.tools.sandbox import syntax
 from indict.tools.sandbox.causes.exceptions import csharp_cause
 from indict.tools.sandbox.causes.files import Files
-from indict.tools.sandbox.causes.statements import with_marked_endings
-from indict.tools.sandbox.languages import classes
-from indict.tools.sandbox.languages.csharp_lowering import lower, with_usings
+from indict.tools.sandbox.languages import csharp_source as shared
+from indict.tools.sandbox.languages import csharp_top_level as top_level
+from indict.tools.sandbox.languages.csharp_mono import MONO
 from indict.tools.sandbox.languages.frameworks import refuse_framework
-from indict.tools.sandbox.toolchain import (
-    HARNESS,
-    Job,
-    Outline,
-    Source,
-    Symptoms,
-    Toolchain,
-    template,
+from indict.tools.sandbox.lending.nuget import RUNTIME_SETTINGS
+from indict.tools.sandbox.toolchain import HARNESS, Job, Source, Toolchain, template
+
+NO_ICU = (
+    "The .NET SDK needs the ICU library, which is not in the sandbox. Install your system's libicu."
 )
 
-_PROGRAM = f"{HARNESS}/program.exe"
-_MCS = (
-    "mcs",
-    "-langversion:7.2",
-    "-unsafe",
-    "-debug",
-    "-warn:0",
-    "-d:DEBUG;TRACE",
-    "-codepage:utf8",
-)
-# An assembly is referenced only when the code names it, since not every Mono has them all.
-_ASSEMBLIES = {
-    r"System\.Data": "System.Data",
-    r"Mono\.Data\.Sqlite": "Mono.Data.Sqlite",
-    r"Xml\.Linq": "System.Xml.Linq",
-    r"System\.Web\b": "System.Web",
-    r"Web\.Script": "System.Web.Extensions",
-    r"System\.Numerics": "System.Numerics",
-    r"Runtime\.Serialization": "System.Runtime.Serialization",
-    r"Formatters\.Soap": "System.Runtime.Serialization.Formatters.Soap",
-    r"Runtime\.Caching": "System.Runtime.Caching",
-    r"Zip(File|Archive)": "System.IO.Compression,System.IO.Compression.FileSystem",
-    r"System\.Configuration": "System.Configuration",
-    r"DataAnnotations": "System.ComponentModel.DataAnnotations",
-    r"ProtectedData|Cryptography\.(Xml|Pkcs)": "System.Security",
-    r"System\.Drawing": "System.Drawing",
-    r"System\.DirectoryServices": "System.DirectoryServices",
-    r"System\.Transactions": "System.Transactions",
+_INSTALL = "the .NET SDK 8 or later, on PATH or in DOTNET_ROOT"
+_PROGRAM = f"{HARNESS}/program.dll"
+_BUILD = ("sh", "-c", template("csharp-build", harness=HARNESS), "csc")
+_OPTIONS = ("-unsafe", "-debug:portable", "-warn:0", "-nullable:enable", "-d:DEBUG;TRACE")
+# The collector sizes its heap by the machine, and would let garbage alone pass the cap on memory.
+_ENVIRONMENT = {**RUNTIME_SETTINGS, "DOTNET_GCHeapHardLimit": hex(800 * 2**20)}
+# Each costs time to load, so it runs only for code that has its attribute.
+_GENERATORS = {
+    "GeneratedRegex": "System.Text.RegularExpressions.Generator",
+    "JsonSerializable": "System.Text.Json.SourceGeneration",
+    "LibraryImport": "Microsoft.Interop.LibraryImportGenerator Microsoft.Interop.SourceGeneration",
+    "LoggerMessage": "Microsoft.Extensions.Logging.Generators",
 }
-_NEWER_MEMBERS = re.compile(
-    r"`System\..*\b(ToHexString|FromHexString|HashData|GetInt32|GetBytes|GetRelativePath|ThrowIf\w+"
-    r"|Shared|WaitForExitAsync|Pbkdf2|\w+DirectorySeparator|MaxBy|MinBy|DistinctBy|Chunk"
-    r"|TrimEntries|NonBacktracking|\w*LinkTarget)[('`]"
-    r"|`(AesGcm|DateOnly|TimeOnly|PriorityQueue|CryptographicOperations|IsAscii\w*)'"
-    r"|method `(GetBytes)' takes"
+_USES_WEB = re.compile(
+    r"\bMicrosoft\.(AspNetCore|Extensions|Net\.Http\.Headers)\b|\bWebApplication\b"
+    r"|\b(HttpContext|HttpRequest|IFormFile|IResult|ILogger|IConfiguration|IServiceCollection)\b"
+    r"|\bSystem\.(Security\.Cryptography\.Xml|Threading\.RateLimiting)\b"
 )
-# Any other namespace that only the tests import is one that the draft should have had.
-_LIBRARIES = ("System", "Microsoft", "Xunit", "NUnit", "Moq", "Newtonsoft", "FluentAssertions")
-_UNPARSED = re.compile(r"error CS(1525|1519|1644|1002|1041|1043|1014|0116|8\d\d\d|0453|0589|0584)")
-_NAMESPACE = re.compile(r"(?:^|;)\s*namespace\s+([\w.]+)\s*\{", re.MULTILINE)
-_EXIT = re.compile(r"\b(System\.)?Environment\.Exit(?=\s*\()")
-_ASSERT = re.compile(r"\b(System\.Diagnostics\.)?(Debug|Trace)\.Assert(?=\s*\()")
-_MAIN = re.compile(r"\b(void|int|Task(<int>)?)\s+Main(?=\s*\()")
+_WEB_USINGS = (
+    "System.Net.Http.Json",
+    *(f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")),
+    *(f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection")),
+    *(f"Microsoft.Extensions.{name}" for name in ("Hosting", "Logging")),
+)
+# .NET has these namespaces, but with few of the types that the .NET Framework had in them.
+_REMNANTS = {
+    "System.Web": r"Http\w+|IHttp\w+|MimeMapping",
+    "System.Configuration": r"\w*(Configuration|Settings)\w*",
+    "System.Drawing": r"Bitmap|Image\w*|Graphics|Font|Pens?|\w*Brush(es)?",
+    "System.Security.Cryptography": r"ProtectedData|DataProtectionScope",
+}
+_NO_PACKAGES = "and the sandbox has no NuGet packages. Use .NET's own classes, or --project."
 
 
-def _job(source: Source, files: dict[str, str], entry: Sequence[str]) -> Job:
-    """A program whose harness calls the Main of class `entry`; a library if there is none."""
-    # C# has no imports by file, so the project's files are taken by the names that they define.
-    others = {
-        path: (text, syntax.top_names(syntax.parse("csharp", text)))
-        for path, text in source.texts(".cs").items()
-    }
-    while used := [
-        path
-        for path, (text, names) in others.items()
-        if path not in files and names & set(re.findall(r"\w+", "".join(files.values())))
-    ]:
-        files |= {path: with_usings(lower(others[path][0], "Program")) for path in used}
-    everything = "".join(files.values())
-    references = [name for pattern, name in _ASSEMBLIES.items() if re.search(pattern, everything)]
-    files[f"{HARNESS}/IndictHarness.cs"] = template("csharp")
+def _job(source: Source, files: dict[str, str], entry: str | None) -> Job:
+    """A program whose harness calls the Main of class `entry`.
+
+    With no `entry`, it starts at the draft's top-level statements, or else it is a library.
+    """
+    numbers = count(1)
+    files = shared.with_named_files(
+        source, files, lambda text: top_level.in_class(text, f"Top{next(numbers)}", copies=False)
+    )
+    everything = "\n".join(files.values())
+    # The .NET Framework's web classes have the same names, and are not these.
+    is_web = bool(_USES_WEB.search(everything)) and (
+        "using System.Web" not in everything or "Microsoft." in everything
+    )
+    usings = [*shared.implicit_usings(everything), *_WEB_USINGS * is_web]
+    usings += _project_usings(source, files) + _program_usings(source, files[str(source.path)])
+    files[f"{HARNESS}/Usings.cs"] = "".join(f"global using {name};\n" for name in usings)
+    run = ["dotnet", _PROGRAM]
+    if entry:
+        files[f"{HARNESS}/IndictHarness.cs"] = template("csharp")
+        target, run = "-main:IndictHarness", [*run, entry]
+    elif top_level.statements(files[str(source.path)]):
+        target = "-target:exe"
+    else:
+        target, run = "-target:library", []
     build = [
-        *_MCS,
-        f"-r:{','.join(['System.Net.Http', *references])}",
-        f"-out:{_PROGRAM}",
-        "-main:IndictHarness",
+        *_BUILD,
+        "Microsoft.AspNetCore.App" if is_web else "Microsoft.NETCore.App",
+        " ".join(names for attribute, names in _GENERATORS.items() if attribute in everything),
+        *(*_OPTIONS, target, f"-out:{_PROGRAM}"),
+        *(f'"./{path}"' for path in files),
     ]
-    run = ["mono", "--debug", _PROGRAM, entry[-1]] if entry else None
-    return Job(files, [[*build, *(f"./{path}" for path in files)]], run)
+    return Job(files, [build], run or None, _ENVIRONMENT)
 
 
-def _entry(code: str) -> list[str]:
-    return classes.main_class(syntax.parse("csharp", code), "Main")
+def _project_usings(source: Source, files: dict[str, str]) -> list[str]:
+    """The global usings in the project's files that are not built, as far as they can resolve."""
+    others = "\n".join(text for path, text in source.texts(".cs").items() if path not in files)
+    named = re.findall(r"\bglobal using (?:global::)?([\w.]+);", others)
+    declared = {name for text in files.values() if named for name in shared.namespaces(text)}
+    return [name for name in named if name.startswith("System.") or name in declared]
+
+
+def _program_usings(source: Source, built: str) -> list[str]:
+    """Lets tests call what was put in class Program by its own name, or as Solution's."""
+    if built == source.code:
+        return []
+    is_taken = "Solution" in {*shared.type_names(built), *shared.namespaces(built)}
+    return ["static Program", *["Solution = Program"] * (not is_taken)]
 
 
 def _program(source: Source) -> Job:
-    code = with_usings(lower(source.code, "Solution"))
-    return _job(source, {str(source.path): code}, _entry(code))
+    code = source.code
+    if top_level.is_fragment(code):
+        code = top_level.in_class(code, "Program", copies=False)
+    entry = None if top_level.statements(code) else shared.entry_class(code)
+    return _job(source, {str(source.path): code}, entry)
 
 
 def _tests(source: Source, tests: str) -> Job:
     refuse_framework("csharp", tests)
-    code = with_usings(lower(source.code, "Solution"))
-    tests = classes.without_clashes("csharp", lower(tests, "SolutionTest"), code, "Main")
-    namespaces = tuple(_NAMESPACE.findall(code))
-    if "Solution" not in namespaces:
-        tests = re.sub(r"\busing [Ss]olution;", "", tests)
-    tests = _EXIT.sub("IndictHarness.Exit", _ASSERT.sub("IndictHarness.Assert", tests))
-    tests = with_usings(tests, (*namespaces, "System.Diagnostics"))
+    code = top_level.in_class(source.code, "Program", copies=True)
     path = str(source.tests_path or "Tests.cs")
-    job = _job(
-        source, {str(source.path): code, path: _marked(tests, path)}, _entry(tests) or ["Tests"]
-    )
+    tests = top_level.in_class(tests, "SolutionTest", copies=False)
+    # A class of the tests may be called Solution too, and would clash with the alias.
+    seen = code if code == source.code else f"{code}\nclass Solution {{}}"
+    tests, built = shared.harnessed(tests, seen, path)
+    job = _job(source, {str(source.path): code, path: built}, shared.entry_class(tests) or "Tests")
     return replace(job, read_cause=partial(csharp_cause, Files.around(source, {path: tests})))
 
 
-def _marked(tests: str, path: str) -> str:
-    """`tests`, telling the harness where they throw an exception, or return from a handler."""
-
-    def place(line: int) -> str:
-        return json.dumps(f"{path}:{line}")
-
-    edits = []
-    for node in syntax.find(syntax.parse("csharp", tests), {"throw_statement", "throw_expression"}):
-        for made in node.named_children():
-            if made.kind() == "object_creation_expression":
-                line = node.range().start.line + 1
-                edits.append((made, f"IndictHarness.Thrown({place(line)}, {made.text()})"))
-    return with_marked_endings(
-        "csharp", syntax.edit(tests, edits), lambda line: f"IndictHarness.Place = {place(line)};"
-    )
-
-
-def _outline(tests: str) -> Outline:
-    root = syntax.parse("csharp", lower(tests, "SolutionTest"))
-    return syntax.outline_program(root, entry="Main", exact=False)
-
-
-def _stub(code: str) -> str:
-    code = lower(code, "Solution")
-    edits = []
-    for method in syntax.outermost(syntax.parse("csharp", code), {"method_declaration"}):
-        body, returned = method.field("body"), syntax.text_of(method, "returns")
-        if body is None or returned.startswith("ref "):
-            continue
-        task = re.fullmatch(r"(?:[\w.]+\.)?(Value)?Task(?:<(.+)>)?", returned, re.DOTALL)
-        value = "" if returned == "void" else f"default({returned})"
-        if task and any(child.text() == "async" for child in method.children()):
-            value = f"default({task[2]})" if task[2] else ""
-        elif task and not task[1]:
-            value = f"System.Threading.Tasks.Task.FromResult(default({task[2] or 'int'}))"
-        outs = "".join(
-            f"{syntax.name_of(node)} = default({syntax.text_of(node, 'type')}); "
-            for node in syntax.find(method.field("parameters") or body, {"parameter"})
-            if node.text().startswith("out ")
-        )
-        edits.append((body, f"{{ {outs}return {value}; }}"))
-        if body.kind() == "arrow_expression_clause":
-            edits.append((method.children()[-1], ""))
-    return syntax.edit(code, edits)
-
-
-def _merge(checks: Sequence[tuple[str, str]]) -> str:
-    parts = []
-    for name, code in checks:
-        code = re.sub(r"^#define .*\n|\busing [Ss]olution;", "", code, flags=re.MULTILINE)
-        code = classes.without_clashes(
-            "csharp", lower(code, "Check"), "class Program {} class Solution {}", "Main"
-        )
-        code = _MAIN.sub(r"\1 RunCheck", _EXIT.sub("RegressionTests.Finish", code))
-        parts.append(f"namespace Check_{name} {{\n{code.strip()}\n}}\n")
-    return template("csharp-merged", checks="\n".join(parts))
-
-
-def _is_well_formed(code: str) -> bool:
-    # The grammar reads a stray word before `using (...) {` as a local function of that name.
-    keywords = syntax.defined_names("csharp", code) & {"using", "lock", "switch", "foreach"}
-    return not keywords and not syntax.syntax_error(syntax.parse("csharp", code), exact=True)
-
-
 def _lacks(errors: str, source: Source, tests: str) -> str | None:
-    code = f"{source.code}\n{tests}"
-    usings = re.findall(r"\busing\s+(?:static\s+|\w+\s*=\s*)?([\w.]+)\s*;", code)
-    missing = re.findall(r"CS0(?:234|246): The type or namespace name `(\w+)'", errors)
-    for using in usings:
-        is_library = using in source.code or using.startswith(_LIBRARIES)
-        if is_library and set(using.split(".")) & set(missing):
-            return (
-                f"The namespace {using} is not in Mono, and the sandbox has no NuGet packages. "
-                "Use the .NET Framework's own classes, or pass --with if it is your own."
-            )
-    if found := re.search(r"CS0006: Metadata file `(.+?)'|DllNotFoundException: (\S+)", errors):
-        return f"{found[1] or found[2]} is not in the sandbox. Install mono-complete."
-    too_old = "Mono's compiler stops at C# 7 and .NET Framework 4.8. Write the code for those."
-    if "error CS" in errors and (found := _NEWER_MEMBERS.search(errors)):
-        return f"It uses {found[found.lastindex or 0]}, but {too_old}"
-    if _UNPARSED.search(errors) and _is_well_formed(source.code) and _is_well_formed(tests):
-        return f"It uses newer syntax, but {too_old}"
+    if "There is no .NET SDK with its targeting pack" in errors:
+        return f"The sandbox's dotnet cannot build. Install {_INSTALL}."
+    if "Couldn't find a valid ICU package" in errors:
+        return NO_ICU
+    if "No usable version of libssl" in errors:
+        return ".NET's cryptography needs OpenSSL, which is not in the sandbox. Install libssl."
+    if re.search(r"Framework: 'Microsoft\.AspNetCore|Usings\.cs.*'AspNetCore' does not", errors):
+        return (
+            "It needs ASP.NET Core, which this .NET lacks. Install its runtime and targeting pack."
+        )
+    if re.search(r'system calls failed: \w+\("/tmp/\.dotnet', errors):
+        return "A named mutex needs /tmp, which Landlock keeps closed. Use --sandbox container."
+    if found := re.search(r"DllNotFoundException: Unable to load shared library '(.+?)'", errors):
+        return f"The library {found[1]} is not in the sandbox."
+    if found := re.search(r"PlatformNotSupportedException: (.{1,150}?)(\. |\.?$)", errors, re.M):
+        return f"It uses what .NET on Linux does not have: {found[1]}."
+    return _missing_package(errors, source, tests)
+
+
+def _missing_package(errors: str, source: Source, tests: str) -> str | None:
+    unknown = re.findall(r"error CS0(?:234|246): The type or namespace name '(\w+)", errors)
+    if using := shared.missing_namespace(unknown, source, tests):
+        return (
+            f"The namespace {using} is not in .NET, {_NO_PACKAGES} If it is your own, use --with."
+        )
+    if found := re.search(r"error CS1069: .*? forwarded to assembly '([\w.]+)", errors):
+        return f"It needs the package {found[1]}, {_NO_PACKAGES}"
+    unknown += re.findall(r"error CS0103: The name '(\w+)", errors)
+    for namespace, pattern in _REMNANTS.items():
+        name = next((name for name in unknown if re.fullmatch(pattern, name)), None)
+        if name and f"using {namespace};" in f"{source.code}\n{tests}":
+            return f"{namespace}.{name} is not in .NET, {_NO_PACKAGES}"
     return None
 
 
 CSHARP = Toolchain(
     file="solution.cs",
-    programs=("mcs", "mono"),
-    install="apt install mono-devel",
-    probe=("mcs", "--version"),
-    title="C# 7 on Mono {version} (no local functions, records or switch expressions)",
+    programs=("dotnet",),
+    install=_INSTALL,
+    probe=("env", *(f"{name}={value}" for name, value in RUNTIME_SETTINGS.items()), *_BUILD),
+    title="C# on .NET {version} (implicit usings, nullable, no NuGet packages)",
     check_guide=(
-        "Write a class with a static Main that throws when something is wrong.\n"
-        "It is built together with the solution. There is no xUnit or NUnit.\n"
-        "If an exception is the harm, catch that class and throw your own.\n"
-        "class Check {\n"
-        '    static void Main() { if (Sums.Add(2, 3) != 5) throw new System.Exception("no"); }\n'
-        "}"
+        f"{shared.CHECK_GUIDE}\n"
+        "A top-level function is Program.Name(...), unless it uses a top-level variable."
     ),
-    symptoms=Symptoms(
-        reads_input=r"Console\.(Read|In\b|OpenStandardInput)|\bargs\s*(\[|\.Length)",
-        crashed=r"Unhandled Exception",
-        starved=r"NullReferenceException|ArgumentNullException|IndexOutOfRangeException"
-        r"|ArgumentException|Value cannot be null",
-        out_of_memory=r"OutOfMemoryException",
-    ),
+    symptoms=shared.SYMPTOMS,
     program=_program,
     tests=_tests,
-    outline=_outline,
-    stub=_stub,
-    merge=_merge,
+    outline=shared.outline,
+    stub=shared.stub,
+    merge=shared.merge,
     lacks=_lacks,
+    fallback=MONO,
 )

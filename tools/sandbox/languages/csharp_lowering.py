@@ -1,39 +1,21 @@
-"""Everyday modern C#, rewritten into the C# 7 that Mono's compiler reads."""
+"""Everyday modern C#, rewritten into the C# 7 that Mono's compiler reads.
+
+This is kept for those who have only Mono, and is not extended: newer code needs the .NET SDK.
+"""
 
 import re
 
 from indict.tools.sandbox import syntax
-
-_IMPLICIT = (
-    "System",
-    "System.Collections.Generic",
-    "System.IO",
-    "System.Linq",
-    "System.Net.Http",
-    "System.Threading",
-    "System.Threading.Tasks",
-)
+from indict.tools.sandbox.languages.csharp_source import with_block_namespace
 
 
 def lower(code: str, main_class: str) -> str:
     """`code` with the same meaning. Statements outside a class go into `main_class`."""
     if syntax.syntax_error(syntax.parse("csharp", code), exact=True):
         return code
-    for step in (_small_forms, _using_declarations, _file_namespace):
+    for step in (_small_forms, _using_declarations, with_block_namespace):
         code = step(code)
     return _top_level_statements(code, main_class)
-
-
-def with_usings(code: str, namespaces: tuple[str, ...] = ()) -> str:
-    """`code` with the namespaces that today's projects import implicitly, and `namespaces`."""
-    has_own_timer = re.search(r"System\.Timers|Windows\.Forms", code)
-    wanted = [name for name in _IMPLICIT if not (has_own_timer and name == "System.Threading")]
-    usings = "".join(
-        f"using {name}; " for name in (*wanted, *namespaces) if f"using {name};" not in code
-    )
-    # #define must come before everything else.
-    start = max((m.end() for m in re.finditer(r"^#(define|undef) .*\n", code, re.M)), default=0)
-    return code[:start] + usings + "\n" * code[start:].lstrip(" ").startswith("#") + code[start:]
 
 
 def _small_forms(code: str) -> str:
@@ -72,11 +54,6 @@ def _using_declarations(code: str) -> str:
             edits += [(node.children()[0], "using ("), (node.children()[-1], ") {")]
         edits.append((block.children()[-1], "}" * (len(found) + 1)))
     return syntax.edit(code, edits)
-
-
-def _file_namespace(code: str) -> str:
-    code, count = re.subn(r"^([ \t]*namespace\s+[\w.]+)\s*;", r"\1 {", code, flags=re.MULTILINE)
-    return code + "\n}" * count
 
 
 def _top_level_statements(code: str, main_class: str) -> str:

@@ -1,4 +1,4 @@
-"""Lends the package caches of Go, Cargo and Maven, and sets every package tool offline.
+"""Lends the package caches of Go, Cargo, Maven and NuGet, and sets every package tool offline.
 
 Each cache is named folder by folder, so that the credential files beside it stay closed.
 """
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from indict.tools.project.tree import Tree
 from indict.tools.sandbox.layout import BOX, HOME, WORK, Layout, Loan
+from indict.tools.sandbox.lending.nuget import DOTNET_OFFLINE, has_dotnet_project, lend_nuget
 from indict.tools.sandbox.lending.offer import Offer
 
 # Java finds its home folder in /etc/passwd and ignores TMPDIR. It echoes this variable.
@@ -19,6 +20,7 @@ _DEBIAN_MAVEN = Path("/usr/share/maven-repo")
 
 OFFLINE = Layout(
     env={
+        **DOTNET_OFFLINE,
         "CARGO_HOME": f"{BOX}/{HOME}/.cargo",
         "CARGO_NET_OFFLINE": "true",
         "COMPOSER_DISABLE_NETWORK": "1",
@@ -40,6 +42,8 @@ OFFLINE = Layout(
         # Maven before 3.9 takes no options from the environment, but its script reads this file.
         f"{HOME}/.mavenrc": 'set -- "$@" --offline --global-settings "$HOME/.m2/none.xml"\n',
         f"{HOME}/.m2/none.xml": "<settings/>\n",
+        # Until it finds this file, NuGet takes a lock in /tmp.
+        f"{HOME}/.local/share/NuGet/Migrations/1": "",
     },
 )
 
@@ -50,6 +54,8 @@ def lend_caches(tree: Tree, names: Collection[str]) -> Offer:
     for manifest, lend in _LENDERS.items():
         if manifest in names:
             offer |= lend(tree)
+    if has_dotnet_project(names):
+        offer |= lend_nuget()
     return offer
 
 
