@@ -11,7 +11,7 @@ from indict.tools.project.tree import Changes, Tree
 from indict.tools.runners.inline_tests import with_base_doctests, with_base_rust_tests
 from indict.tools.runners.invocations import invocations
 from indict.tools.runners.layout import is_test_file
-from indict.tools.runners.manifests import MANIFESTS
+from indict.tools.runners.manifests import manifest_judge
 from indict.tools.runners.reading import beneath, joined, json_of, text_of
 
 _SETTINGS_FILE = (
@@ -27,7 +27,9 @@ _CONFIGURATION = re.compile(
     r"|[tj]sconfig[\w.-]*\.json|node\.config\.json|\.(npmrc|yarnrc|yarnrc\.yml|pnp\.\w+)"
     r"|\.env\.test[\w.]*|go\.work|rust-toolchain(\.toml)?|mvnw|junit-platform\.properties"
     r"|META-INF/services/org\.junit\..*|src/main/\w+/(org/(junit|hamcrest|assertj)|junit)/.*"
-    r"|vendor/.*(testify|gomega|ginkgo|go-cmp|gotest|check\.v1).*|phpunit\.xml(\.dist)?)$"
+    r"|vendor/.*(testify|gomega|ginkgo|go-cmp|gotest|check\.v1).*|phpunit\.xml(\.dist)?"
+    r"|(?i:(?!Directory\.Packages\.props$)[^/]*\.(props|targets|runsettings|rsp|sln[xf]?|csproj\.user)"
+    r"|(global|dotnet-tools|([^/]*\.)?(xunit\.runner|testconfig))\.json|nuget\.config))$"
 )
 _RUNNER_MODULES = frozenset(
     {"pytest", "_pytest", "py", "pluggy", "iniconfig", "unittest", "doctest", "coverage"}
@@ -66,7 +68,7 @@ def judged_changes(
         old = base.read(path)
         if data == old:
             kept = data
-        elif manifest := MANIFESTS.get(posixpath.basename(path)):
+        elif manifest := manifest_judge(posixpath.basename(path)):
             if is_test_file(path, base) or _CONFIGURATION.search(path):
                 kept = old
             elif old is None and not has_tests:

@@ -1,6 +1,7 @@
 """The test runners that give a result for each test."""
 
 from indict.tools.runners.cargo import CARGO_TEST
+from indict.tools.runners.dotnet import DOTNET_TEST
 from indict.tools.runners.go import GO_TEST
 from indict.tools.runners.javascript import JEST, MOCHA, NODE_TEST, TAPE, VITEST
 from indict.tools.runners.maven import MAVEN
@@ -20,12 +21,14 @@ RUNNERS = {
         GO_TEST,
         CARGO_TEST,
         MAVEN,
+        DOTNET_TEST,
     )
 }
 
 # By language, the runner for a project that has chosen none.
 DEFAULT_RUNNERS = {
-    runner.language: runner.name for runner in (PYTEST, NODE_TEST, GO_TEST, CARGO_TEST, MAVEN)
+    runner.language: runner.name
+    for runner in (PYTEST, NODE_TEST, GO_TEST, CARGO_TEST, MAVEN, DOTNET_TEST)
 }
 
 _SUFFIXES = {
@@ -34,6 +37,7 @@ _SUFFIXES = {
     "go": ".go",
     "rust": ".rs",
     "java": ".java .kt",
+    "csharp": ".cs",
 }
 
 

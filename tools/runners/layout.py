@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from indict.tools.project.tree import Tree
+from indict.tools.runners import msbuild
 from indict.tools.runners.reading import beneath, joined, text_of
 
 _SCRIPT = r"[cm]?[jt]sx?"
@@ -33,7 +34,8 @@ _ANY_SIGN = re.compile("test|spec|e2e|fixtures|snap|mock|golden|bats|phpt|setup"
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
 _CODE = re.compile(rf"\.(py|{_SCRIPT}|go|rs|java|kt|cs|php|rb|c|cc|cpp|h|hpp)$")
 _DECLARES_TESTS = re.compile(
-    r"""^[ \t]*(describe|it|test|suite|tape)(\.\w+)?\(\s*['"`]|^[ \t]*(@Test\b|\[(Fact|Test))"""
+    r"""^[ \t]*(describe|it|test|suite|tape)(\.\w+)?\(\s*['"`]"""
+    r"""|^[ \t]*(@Test\b|\[(Fact|Theory|Test))"""
     r"""|#!?\[(\w+::)?(test\b|cfg\(test)|^func Test|\bTEST\w*\(|extends \S*TestCase"""
     r"""|['"](node:)?(assert|tape)(/strict)?['"]|<c?assert(\.h)?>""",
     re.MULTILINE,
@@ -64,11 +66,20 @@ def is_test_file(path: str, tree: Tree | None = None) -> bool:
             tree is None or _holds_tests(tree, "/".join(folders[: depth + 1]))
         ):
             return True
+    if tree is not None and _is_in_dotnet_tests(tree, folders):
+        return True
     if not _LIKELY_NAME.fullmatch(name):
         return False
     if tree is None or path not in tree or not _CODE.search(name):
         return not name.endswith((".md", ".rst", ".html")) and "requirements" not in path
     return _declares_tests(tree, path) or (not folders and name.lower().startswith(("test", "run")))
+
+
+def _is_in_dotnet_tests(tree: Tree, folders: list[str]) -> bool:
+    """Whether one of the folders is a test project, such as ShopTests/ or Shop.Specs/."""
+    own = (f"{'/'.join(folders[: n + 1])}/{name}.csproj" for n, name in enumerate(folders))
+    named = (path for path in own if re.search(r"(Test|Spec)[^/]*$", path))
+    return any(path in tree and msbuild.is_test_project(tree, path) for path in named)
 
 
 def _declares_tests(tree: Tree, path: str) -> bool:

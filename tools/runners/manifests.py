@@ -14,6 +14,7 @@ from xml.etree.ElementTree import ParseError, canonicalize, tostring
 
 from defusedxml.ElementTree import fromstring
 
+from indict.tools.runners.msbuild import TEST_PACKAGES
 from indict.tools.runners.reading import table
 
 Judge = Callable[[bytes | None, bytes, str], bytes | None]
@@ -26,6 +27,11 @@ _SHIPPED_KEYS = frozenset(
         *("devDependencies", "peerDependencies", "optionalDependencies", "overrides"),
     }
 )
+_SHIPPED_ELEMENTS = re.compile(
+    r"(Assembly|File|Informational)?Version(Prefix|Suffix)?|Description|Authors|Copyright"
+    r"|Package(Reference|Version|ReleaseNotes|Tags|ProjectUrl|LicenseExpression)"
+)
+_ASSERTION_PACKAGES = re.compile(r"(?i)Assert|Shouldly|\bMoq\b|NSubstitute|FakeItEasy|TestAdapter")
 
 
 def _package_json(old: bytes | None, new: bytes, command: str) -> bytes | None:
@@ -128,11 +134,35 @@ def _pom_xml(text: str) -> object:
     return canonicalize(tostring(root, encoding="unicode"), strip_text=True)
 
 
-MANIFESTS: dict[str, Judge] = {
+def _msbuild_project(text: str) -> object:
+    """All but its version, its description, and the packages that are not for tests."""
+    if not text:
+        return None
+    root = fromstring(text)
+    for group in [*root.findall("{*}PropertyGroup"), *root.findall("{*}ItemGroup")]:
+        for element in list(group):
+            kind = element.tag.rpartition("}")[2]
+            package = element.get("Include") or element.get("Update") or ""
+            is_for_tests = TEST_PACKAGES.search(package) or _ASSERTION_PACKAGES.search(package)
+            if _SHIPPED_ELEMENTS.fullmatch(kind) and not is_for_tests:
+                group.remove(element)
+        if not len(group):
+            root.remove(group)
+    return canonicalize(tostring(root, encoding="unicode"), strip_text=True)
+
+
+_MANIFESTS: dict[str, Judge] = {
     "package.json": _package_json,
     "pyproject.toml": _unless_changed(_pyproject),
     "setup.cfg": _unless_changed(_setup_cfg),
     "Cargo.toml": _unless_changed(_cargo_toml),
     "go.mod": _unless_changed(_go_mod),
     "pom.xml": _unless_changed(_pom_xml),
+    "Directory.Packages.props": _unless_changed(_msbuild_project),
+    "*.csproj": _unless_changed(_msbuild_project),
 }
+
+
+def manifest_judge(name: str) -> Judge | None:
+    """The judge of a file with this name, if that is a manifest."""
+    return _MANIFESTS.get(name) or _MANIFESTS.get(f"*.{name.rpartition('.')[2]}")
