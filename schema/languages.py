@@ -32,6 +32,7 @@ LANGUAGES = {
             (".js", ".mjs", ".cjs", ".jsx"),
             ("js", "node", "nodejs", "node.js", "mjs", "cjs", "jsx"),
         ),
+        Language("typescript", "TypeScript", (".ts", ".tsx", ".mts", ".cts"), ("ts", "tsx")),
         Language("php", "PHP", (".php", ".phtml")),
         Language("rust", "Rust", (".rs",), ("rs",)),
         Language("go", "Go", (".go",), ("golang",)),

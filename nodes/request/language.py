@@ -2,14 +2,15 @@
 
 import re
 
+from indict.nodes.request.source_language import language_by_signs, parsing_languages
 from indict.schema.languages import TEXT, language_of_path
-from indict.tools.project.literals import bare_code, literals
 
 # "C", "Go" and "Rust" are ordinary words too, so they need a capital or a telling neighbour.
 _NAMES = {
     "python": r"(?i:python3?|pytest|flask|django|fastapi|pandas|numpy)",
     "cpp": r"(?i:c\+\+\d*|cpp)",
     "csharp": r"(?i:c#|csharp|asp\.net)",
+    "typescript": r"(?i:typescript|tsx|nest\.?js)|TS",
     "javascript": r"(?i:javascript|node\.?js|express\.js)|JS|Express|Node(?= script| app)",
     "java": r"(?i:java|spring boot)",
     "php": r"(?i:php|laravel)",
@@ -40,25 +41,10 @@ _OF_CODE = re.compile(
     r"|source|library|package|app|handler|service)s?\b|\s*(?:[.,:;!?]|$)"
 )
 _FILE_NAME = re.compile(
-    r"(?<![\w.])(?!(?i:node|express|next|vue|react)\.js)[\w/-]+\.\w+\b(?![.(]\w)"
+    r"(?<![\w.])(?!(?i:node|express|next|nest|vue|react)\.js)[\w/-]+\.\w+\b(?![.(]\w)"
 )
+_ALIKE = ({"c", "cpp"}, {"java", "csharp"}, {"javascript", "typescript"})
 _LONGEST_READ = 20_000
-# No grammar can be trusted to find the docstrings of code that does not parse.
-_LITERAL = re.compile(r'("""|\'\'\').*?(?:\1|\Z)|"[^"\n]*"|(?:# |//)[^\n]*', re.DOTALL)
-# In order: the first that matches wins.
-_SIGNS = {
-    "php": r"\A\s*(?:#!.*\n)?<\?php|\A\s*<(?s:.*)<\?php",
-    "go": r"^package \w+\s*$",
-    "csharp": r"^using System\b|\bConsole\.Write|\bstatic \w+ Main\(|\{ get;"
-    r"|\b(?:public|private) (?:static )?(?:string|bool) \w+\(|^namespace [A-Z][\w.]*;",
-    "cpp": r"^#include (?:<\w+>|\"solution\.cpp\")|\bstd::\w+.*;(?s:.*)\bint main\("
-    r"|^#include\b(?s:.*)\bstd::|^using namespace \w|^template ?<",
-    "c": r"^#include\b",
-    "rust": r"^\s*(?:pub )?fn \w+|^use \w+::|#\[test\]",
-    "java": r"^import java\.|\bpublic (?:final )?class \w+|\bstatic void main\(",
-    "python": r"^\s*(?:def \w+\(|from [\w.]+ import |import [\w.]+\s*$|assert )",
-    "javascript": r"\brequire\(|^(?:export |import .* from |const |let |(?:async )?function\b)",
-}
 _ASKS_FOR_PROSE = re.compile(
     r"\s*(?:what|why|who|when|where|which|is|are|explain|describe|summari[sz]e|compare|discuss"
     r"|tell me|hi|hello|(?:write|draft|give me) (?:\w+ ){1,3}?"
@@ -77,14 +63,17 @@ def infer_language(task: str, source: str | None) -> str | None:
     files = [found for name in _FILE_NAME.findall(task) if (found := language_of_path(name))]
     targets = _after(_AS_TARGET, mentions)
     named = [*targets, *(mention.lastgroup or "" for mention in mentions)]
+    # "An Express handler in TypeScript" and "TypeScript for Node.js" name one language.
+    if "typescript" in named + files and "javascript" not in targets:
+        named = [name for name in named if name != "javascript"]
     if not source:
         return next(iter(named + files), None)
     source = source[:_LONGEST_READ]
-    parsing = _parsing(source)
-    guess = _by_signs(source, parsing)
-    # C parses as C++, and much Java as C#, so a name that fits the code settles it.
+    parsing = parsing_languages(source)
+    guess = language_by_signs(source, parsing)
+    # A name that fits the code settles it between languages that share much.
     said = [mention.lastgroup or "" for mention in of_code]
-    close = [name for name in said if {guess, name} in ({"c", "cpp"}, {"java", "csharp"})]
+    close = [name for name in said if {guess, name} in _ALIKE]
     if "php" in said + targets and re.search(r"\bfunction \w+\([^)]*\$\w", source):
         return "php"  # Without its tag, PHP passes for JavaScript.
     fitting = [name for name in files + targets + close if name in parsing]
@@ -110,31 +99,6 @@ def _after(lead: re.Pattern[str], mentions: list[re.Match[str]]) -> list[str]:
         for mention in mentions
         if lead.search(mention.string, max(0, mention.start() - 80), mention.start())
     ]
-
-
-def _parsing(source: str) -> list[str]:
-    """The languages whose grammars take the source. PHP's takes any text, so it needs its tag."""
-    order = ("python", "javascript", "c", "cpp", "go", "rust", "java", "csharp")
-    found = [language for language in order if not literals(language, source).unparsed]
-    return ["php"] if re.search(_SIGNS["php"], source) else found
-
-
-def _by_signs(source: str, parsing: list[str]) -> str | None:
-    """The language whose signs stand in the code itself, outside its comments and strings."""
-    for language, sign in _SIGNS.items():
-        if language in parsing and re.search(sign, _code_as(language, source), re.MULTILINE):
-            return language
-    if parsing:
-        return None
-    nearest = min(sorted({*_SIGNS} - {"php"}), key=lambda one: literals(one, source).unparsed)
-    code = (
-        _LITERAL.sub(" ", source) if re.search("\"{3}|'{3}", source) else bare_code(nearest, source)
-    )
-    return next((one for one, sign in _SIGNS.items() if re.search(sign, code, re.MULTILINE)), None)
-
-
-def _code_as(language: str, source: str) -> str:
-    return source if language == "php" else bare_code(language, source)
 
 
 def guess_language(task: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from indict.tools.parsing import parse as parse
 from indict.tools.sandbox.toolchain import WHOLE_FILE, Outline
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ TYPES = frozenset(
         *("class_definition", "class_declaration", "class_specifier", "struct_specifier"),
         *("struct_declaration", "record_declaration", "interface_declaration", "enum_declaration"),
         *("trait_declaration", "struct_item", "enum_item", "trait_item", "type_spec"),
+        "abstract_class_declaration",
     }
 )
 CLOSURES = frozenset({"arrow_function", "function_expression", "generator_function", "lambda"})
@@ -34,12 +36,6 @@ _IDLE_CALL = re.compile(r"require|console\.log|printf|puts|System\.out|Console\.
 _DEFINITION = re.compile(r"^[ \t]*(?:\w+ +)*?(?:def|class|function|fn|func) +(\w+) *[(:{<]", re.M)
 _TEST_NAME = re.compile(r"test|Test|main$")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
-
-
-def parse(language: str, code: str) -> Node:
-    from ast_grep_py import SgRoot
-
-    return SgRoot(code.encode(errors="replace").decode(), language).root()
 
 
 def walk(root: Node, stop: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:

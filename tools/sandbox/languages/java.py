@@ -10,6 +10,16 @@ from indict.tools.sandbox.causes.exceptions import java_cause
 from indict.tools.sandbox.causes.files import Files
 from indict.tools.sandbox.languages import classes
 from indict.tools.sandbox.languages.frameworks import refuse_framework
+from indict.tools.sandbox.languages.java_source import (
+    declarations,
+    dotted_name,
+    modifier,
+    package_of,
+    public_name,
+    top_types,
+    with_exits,
+    without,
+)
 from indict.tools.sandbox.toolchain import (
     HARNESS,
     Job,
@@ -30,15 +40,7 @@ _JAVA = (
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
 )
-_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
-_IMPORT = re.compile(r"^[ \t]*import\s+(static\s+)?([\w.*]+)\s*;", re.MULTILINE)
-_EXIT = re.compile(r"\bSystem\.exit(?=\s*\()")
 _NUMBERS = ("byte", "short", "int", "long", "char", "float", "double")
-
-
-def _package(code: str) -> str:
-    found = _PACKAGE.search(code)
-    return found[1] if found else ""
 
 
 def _as_file(code: str, default: str) -> tuple[str, str]:
@@ -52,17 +54,8 @@ def _as_file(code: str, default: str) -> tuple[str, str]:
     ):
         start = members[0].range().start.index
         return f"{code[:start]}public class {default} {{ {code[start:]}\n}}\n", default
-    public = [
-        (node, word)
-        for node in members
-        for modifiers in node.children()[:1]
-        for word in modifiers.children()
-        if word.text() == "public" and node.field("body")
-    ]
-    if not public:
-        found = re.search(r"^public\s+(?:\w+\s+)*?class\s+(\w+)", code, re.MULTILINE)
-        return code, found[1] if found else default
-    return syntax.edit(code, [(word, "") for _, word in public[1:]]), syntax.name_of(public[0][0])
+    public = [word for node in top_types(root) if (word := modifier(node, "public"))]
+    return syntax.edit(code, [(word, "") for word in public[1:]]), public_name(root) or default
 
 
 def _draft(source: Source) -> tuple[str, str]:
@@ -72,13 +65,22 @@ def _draft(source: Source) -> tuple[str, str]:
 
 def _entry(code: str) -> str | None:
     around = classes.main_class(syntax.parse("java", code), "main")
-    return f"{_package(code)}.{'$'.join(around)}".lstrip(".") if around else None
+    return f"{package_of(code)}.{'$'.join(around)}".lstrip(".") if around else None
+
+
+def _has_classic_main(code: str) -> bool:
+    return any(
+        syntax.name_of(method) == "main"
+        and modifier(method, "static")
+        and syntax.text_of(method, "parameters").strip("() \n")
+        for method in syntax.parse("java", code).find_all(kind="method_declaration")
+    )
 
 
 def _javac(source: Source, paths: Sequence[str]) -> list[str]:
     roots = {"."}
     for path, text in source.texts(".java").items():
-        folders, depth = PurePosixPath(path).parents, len(re.findall(r"\w+", _package(text)))
+        folders, depth = PurePosixPath(path).parents, len(re.findall(r"\w+", package_of(text)))
         roots.add(str(folders[min(depth, len(folders) - 1)]))
     options = ["-encoding", "UTF-8", "-proc:none", "-nowarn", "-cp", _class_path(source)]
     options += ["-sourcepath", ":".join(sorted(roots)), "-d", _CLASSES]
@@ -91,7 +93,7 @@ def _class_path(source: Source) -> str:
 
 def _program(source: Source) -> Job:
     path, code = _draft(source)
-    entry = _entry(code) if re.search(r"\bstatic\b[^;{}()]*\bmain\s*\(\s*[^)\s]", code) else None
+    entry = _entry(code) if _has_classic_main(code) else None
     run = [*_JAVA, "-cp", _class_path(source), entry] if entry else None
     return Job({path: code}, [_javac(source, [path])], run)
 
@@ -99,11 +101,11 @@ def _program(source: Source) -> Job:
 def _tests(source: Source, tests: str) -> Job:
     refuse_framework("java", tests)
     path, code = _draft(source)
-    if not (source.others and _package(tests)):
+    if not (source.others and package_of(tests)):
         tests = _in_package_of(code, tests)
     tests, name = _as_file(classes.without_clashes("java", tests, code, "main"), "SolutionTest")
-    tests = _EXIT.sub("IndictHarness.exit", tests)
-    package = _package(tests)
+    tests = with_exits(tests, "IndictHarness.exit")
+    package = package_of(tests)
     own = {str((source.tests_path or PurePosixPath("tests")).with_name(f"{name}.java")): tests}
     files = {
         path: code,
@@ -120,18 +122,20 @@ def _tests(source: Source, tests: str) -> Job:
 
 def _in_package_of(code: str, tests: str) -> str:
     """`tests` in the draft's package, wherever they expected the draft to be."""
-    package, theirs = _package(code), syntax.top_names(syntax.parse("java", code))
+    package, theirs = package_of(code), syntax.top_names(syntax.parse("java", code))
 
-    def moved(found: re.Match[str]) -> str:
-        parts = found[2].split(".")
+    def moved(declaration: syntax.Node) -> str:
+        parts = dotted_name(declaration).split(".")
         start = next((i for i, part in enumerate(parts) if part in theirs), None)
         if parts[0] in ("java", "javax") or (start is None and parts[0] != "solution"):
-            return found[0]
+            return declaration.text()
         if start is None or not package:
             return ""
-        return f"import {found[1] or ''}{package}.{'.'.join(parts[start:])};"
+        static = "static " * any(node.kind() == "static" for node in declaration.children())
+        return f"import {static}{package}.{'.'.join(parts[start:])};"
 
-    tests = _IMPORT.sub(moved, _PACKAGE.sub("", tests))
+    imports = declarations(syntax.parse("java", tests), "import")
+    tests = without(syntax.edit(tests, [(node, moved(node)) for node in imports]), "package")
     return f"package {package}; {tests}" if package else tests
 
 
@@ -155,30 +159,26 @@ def _merge(checks: Sequence[tuple[str, str]]) -> str:
     head: dict[str, None] = {}
     parts, entries = [], []
     for name, code in checks:
-        head |= dict.fromkeys(found[0].strip() for found in _IMPORT.finditer(code))
-        code, _ = _as_file(_IMPORT.sub("", _PACKAGE.sub("", code)), "Check")
+        imports = declarations(syntax.parse("java", code), "import")
+        head |= dict.fromkeys(node.text() for node in imports)
+        code, _ = _as_file(without(code, "package", "import"), "Check")
         # Where a class Main or Solution names itself, it may mean the draft's class.
         code = classes.without_clashes("java", code, "class Main {} class Solution {}", "main")
         code = syntax.rename("java", code, syntax.top_names(syntax.parse("java", code)), f"_{name}")
-        code = re.sub(
-            r"^\s*public\s+(?=(final |abstract )?(class|record|enum|interface)\b)",
-            "",
-            code,
-            count=1,
-            flags=re.MULTILINE,
-        )
+        public = (modifier(node, "public") for node in top_types(syntax.parse("java", code)))
+        code = syntax.edit(code, [(word, "") for word in public if word])
         entries.append(f'"{_entry(code)}"')
-        parts.append(f"// {name}\n{_EXIT.sub('RegressionTests.finish', code).strip()}\n")
-    package = next((f"package {_package(code)};\n" for _, code in checks if _package(code)), "")
-    imports = package + "".join(f"{line}\n" for line in head)
-    return template(
-        "java-merged", imports=imports, entries=", ".join(entries), checks="\n".join(parts)
-    )
+        parts.append(f"// {name}\n{with_exits(code, 'RegressionTests.finish').strip()}\n")
+    package = next((f"package {package_of(code)};\n" for _, code in checks if package_of(code)), "")
+    top = package + "".join(f"{line}\n" for line in head)
+    return template("java-merged", imports=top, entries=", ".join(entries), checks="\n".join(parts))
 
 
 def _lacks(errors: str, source: Source, tests: str) -> str | None:
+    roots = (syntax.parse("java", code) for code in (source.code, tests))
+    imports = [dotted_name(node) for root in roots for node in declarations(root, "import")]
     for package in re.findall(r"error: package ([a-z]\w*(?:\.\w+)*) does not exist", errors):
-        imported = re.search(rf"import\s+(static\s+)?{re.escape(package)}\.", source.code + tests)
+        imported = any(name.startswith(f"{package}.") for name in imports)
         # A package that only the tests name may be one that the draft should have been in.
         is_library = package in source.code or re.match(r"(org|javax|jakarta|junit)\b", package)
         if is_library and (imported or package.count(".") > 1) and not package.startswith("java."):
