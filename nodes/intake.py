@@ -18,13 +18,12 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.runtime.start import Start
 from indict.prompts import prompt_version
 from indict.schema.errors import InputError
-from indict.schema.languages import TEXT, solution_name
+from indict.schema.languages import TEXT, language_of_path, solution_name
 from indict.schema.money import NOTHING_SPENT
 from indict.schema.result import Check, Draft, Request, Role, Setup, Usage
 from indict.schema.settings import Plan, Settings, make_plan
 from indict.schema.state import Background, Progress, State, Update
 from indict.schema.upgrade import STATE_VERSION
-from indict.tools.project.outline import grammar_of
 
 Meanwhile = Callable[[OpenedProject, Plan, Services], None]
 
@@ -98,7 +97,8 @@ async def _start_file(order: Order, services: Services) -> Start:
     shown = await asyncio.to_thread(how_much_to_show, request["task"], as_source, code or "")
     plan = _plan(services, browses=shown is not None)
     refuse_useless(order.probes, request["language"], False, plan.fuzz_seconds)
-    if not (plan.tools and plan.tool_budget) or grammar_of(path) != grammar_of(as_source):
+    is_misnamed = language_of_path(path) != language_of_path(as_source)
+    if not (plan.tools and plan.tool_budget) or is_misnamed:
         shown = None
     sandbox, sandbox_info = await services.sandbox_info(request["language"])
     background = Background(

@@ -10,7 +10,7 @@ from indict.schema.languages import language_of_path
 from indict.schema.review import Assignment, Span
 from indict.tools.project.browsing import visible_text
 from indict.tools.project.diffs import numbered_rows
-from indict.tools.project.outline import enclosing_lines, grammar_of, outline
+from indict.tools.project.outline import enclosing_lines, outline
 from indict.tools.project.overview import shipped_source
 from indict.tools.project.workspace import Workspace
 from indict.tools.runners import is_test_file
@@ -71,7 +71,7 @@ def plan_parts(
         elif old != new or whole:
             scanned += len(new or "")
             findings = _findings(path, new or "") if scanned <= _MOST_SCANNED else []
-            is_code = grammar_of(path) is not None and not is_test_file(path, tree)
+            is_code = language_of_path(path) is not None and not is_test_file(path, tree)
             pieces += _pieces(path, old or "", new or "", findings, 1 if is_code else 0.01)
     for claim in claims:
         if (text := visible_text(tree, claim["path"])) is None:

@@ -78,9 +78,9 @@ def scan(
 
 def _is_readable_source(path: Path) -> bool:
     """A hook names each staged source file, and one that is too large must not block a commit."""
-    from indict.tools.scan.languages import language_to_scan
+    from indict.schema.languages import language_of_path
 
-    return bool(language_to_scan(path)) and path.is_file() and os.access(path, os.R_OK)
+    return bool(language_of_path(path)) and path.is_file() and os.access(path, os.R_OK)
 
 
 def _why_nothing(report: "ScanReport") -> str:

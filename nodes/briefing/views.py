@@ -19,7 +19,7 @@ from indict.tools.project.browsing import excerpt, read_part, visible_text
 from indict.tools.project.diffs import numbered_rows, review_diff
 from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import text_or_none
-from indict.tools.project.outline import describe_outline, grammar_of, named_in, outline
+from indict.tools.project.outline import describe_outline, named_in, outline
 from indict.tools.project.overview import shown_whole
 from indict.tools.project.tree import Tree
 
@@ -65,7 +65,9 @@ def code_view(state: State, services: Services, role: Role, is_whole: bool = Fal
 
 
 def _file(label: str, path: str, text: str) -> Entry:
-    return Entry(label.format(printable(one_line(path, 300))), text, grammar_of(path) or "text")
+    return Entry(
+        label.format(printable(one_line(path, 300))), text, language_of_path(path) or "text"
+    )
 
 
 def _assignment(state: State, editor: Editor) -> Iterator[Entry]:
@@ -110,7 +112,7 @@ def _unchanged(state: State, editor: Editor, role: Role) -> Iterator[Entry]:
                 yield Entry(
                     f"From {part['source']}",
                     part["text"],
-                    grammar_of(project["pointer"].rpartition(":")[0]) or "text",
+                    language_of_path(project["pointer"].rpartition(":")[0]) or "text",
                 )
 
 

@@ -18,7 +18,7 @@ _IMPORTS = {
     "java": ("import_declaration",),
     "csharp": ("using_directive",),
     "php": ("namespace_use_clause",),
-    **dict.fromkeys(("javascript", "typescript", "tsx"), ("import_statement",)),
+    **dict.fromkeys(("javascript", "typescript"), ("import_statement",)),
 }
 _IDENTIFIER = re.compile(r"\w*identifier(?:_pattern)?|name")
 _BINDERS = re.compile(

@@ -16,7 +16,7 @@ from indict.tools.sandbox.syntax import Node
 Kind = Literal["function", "type", "value", "variable", "declaration", "import", "export"]
 Name = tuple[str, ...]
 
-SCRIPTS = frozenset({"javascript", "typescript", "tsx"})
+SCRIPTS = frozenset({"javascript", "typescript"})
 FUNCTIONS = syntax.FUNCTIONS | {
     *("constructor_declaration", "compact_constructor_declaration", "method_elem"),
     *("function_signature_item", "method_signature", "abstract_method_signature"),
@@ -26,7 +26,7 @@ CLOSURES = syntax.CLOSURES | {
     *("func_literal", "lambda_expression", "closure_expression", "anonymous_function"),
 }
 TYPES = syntax.TYPES | {
-    *("abstract_class_declaration", "type_alias_declaration", "internal_module", "type_alias"),
+    *("type_alias_declaration", "internal_module", "type_alias"),
     *("enum_specifier", "union_specifier", "union_item", "type_item", "mod_item"),
     *("alias_declaration", "delegate_declaration", "annotation_type_declaration"),
 }

@@ -17,10 +17,10 @@ from indict.nodes.drafting.versions import (
     users_version,
 )
 from indict.nodes.runtime.services import Services
+from indict.schema.languages import language_of_path
 from indict.schema.result import Draft
 from indict.schema.state import State
 from indict.tools.project.literals import bare_code, literals
-from indict.tools.project.outline import grammar_of
 from indict.tools.project.tree import Tree
 from indict.tools.runners import is_test_file
 from indict.tools.sandbox import syntax
@@ -215,7 +215,7 @@ def _is_used_elsewhere(old: Definition, change: Change, tree: Tree) -> bool:
     if grammar == "python" and any(one.name == old.name for one in _after(change)):
         return False
     for path in paths:
-        own = grammar_of(path)
+        own = language_of_path(path)
         is_kin = own == grammar or {own, grammar} <= SCRIPTS
         text = text_in(tree, path) if is_kin and path != change.path else ""
         if own and name in text and _reaches(old, change.path, own, path, text):

@@ -2,11 +2,10 @@
 
 from indict.nodes.drafting.files import editor_of
 from indict.nodes.runtime.services import Services
-from indict.schema.languages import LANGUAGES
+from indict.schema.languages import LANGUAGES, language_of_path
 from indict.schema.result import Draft
 from indict.schema.state import State
 from indict.tools.project.encoding import text_or_none
-from indict.tools.project.outline import grammar_of
 from indict.tools.sandbox.sources import syntax_error
 
 
@@ -23,7 +22,7 @@ def why_unparsed(state: State, services: Services, draft: Draft) -> str | None:
         files = [
             (path, grammar, text_or_none(editor.workspace.original(path)), text)
             for path in editor.changes()
-            if (grammar := grammar_of(path)) and (text := editor.text(path))
+            if (grammar := language_of_path(path)) and (text := editor.text(path))
         ]
     else:
         return None

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from indict.models.replies import without_code
 from indict.nodes.drafting.files import main_path
 from indict.nodes.drafting.wishes import latest_wish
-from indict.schema.languages import LANGUAGES
+from indict.schema.languages import LANGUAGES, language_of_path
 from indict.schema.state import State, starts_from_users_code
-from indict.tools.project.outline import grammar_of
 from indict.tools.project.restoring import restore_untouched
 
 # From a file's path, its earlier texts and the actor's text, to the text that the draft gets.
@@ -39,7 +38,7 @@ def restorer(state: State, reply: str) -> Restore:
 
     def restore(path: str, olds: Sequence[str], new: str) -> str:
         is_main = path == main_path(state) and not state["background"]["project"]
-        grammar = language if is_main and language in LANGUAGES else grammar_of(path)
+        grammar = language if is_main and language in LANGUAGES else language_of_path(path)
         return restore_untouched(path, grammar, olds, new, in_data=in_data) if is_wanted else new
 
     return restore

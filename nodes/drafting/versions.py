@@ -7,12 +7,11 @@ from indict.nodes.request.conversation import earlier_work
 from indict.nodes.request.language import is_translation
 from indict.nodes.rules.assessment import has_code
 from indict.nodes.runtime.services import Services
-from indict.schema.languages import LANGUAGES
+from indict.schema.languages import LANGUAGES, language_of_path
 from indict.schema.result import Draft
 from indict.schema.state import State, program, starts_from_users_code
 from indict.tools.project.editing import Editor
 from indict.tools.project.encoding import text_or_none
-from indict.tools.project.outline import grammar_of
 from indict.tools.project.tree import Tree
 
 
@@ -61,7 +60,12 @@ def compare(state: State, services: Services, old: Draft | str | None, new: Draf
     olds, news = _texts(state, old, main), _texts(state, new, main)
     own = language if language in LANGUAGES else None
     changes = [
-        Change(path, own if path == main else grammar_of(path), olds.get(path, ""), news.get(path))
+        Change(
+            path,
+            own if path == main else language_of_path(path),
+            olds.get(path, ""),
+            news.get(path),
+        )
         for path in dict.fromkeys([*news, *olds])
         if olds.get(path) != news.get(path)
     ]
@@ -82,7 +86,7 @@ def _of_project(before: Editor, after: Editor) -> Comparison:
 def _grammar(path: str, text: str) -> str | None:
     """A header named .h may well be C++."""
     is_cpp = path.endswith(".h") and any(sign in text for sign in ("::", "public:", "namespace "))
-    return "cpp" if is_cpp else grammar_of(path)
+    return "cpp" if is_cpp else language_of_path(path)
 
 
 def _texts(state: State, version: Draft | str | None, main: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ from indict.nodes.request import REVIEW_TASK
 from indict.nodes.rules.risks import finding_title
 from indict.nodes.runtime.services import Services
 from indict.schema.evidence import Finding
+from indict.schema.languages import language_of_path
 from indict.schema.result import Draft, Request
 from indict.schema.review import Assignment
 from indict.schema.state import State, is_reviewing, program
@@ -20,7 +21,6 @@ from indict.tools.project.outline import outline
 from indict.tools.project.overview import shipped_source
 from indict.tools.runners import is_test_file
 from indict.tools.scan import ScanError, scan_code
-from indict.tools.scan.languages import language_to_scan
 from indict.tools.scan.novelty import with_age
 
 # A review of a whole project scans at most this many bytes of its source.
@@ -162,7 +162,7 @@ def _reviewed_whole(state: State, editor: Editor) -> list[str]:
 
 
 def _scan_file(path: str, text: str) -> list[Finding]:
-    if (language := language_to_scan(path)) is None:
+    if (language := language_of_path(path)) is None:
         return []
     try:
         return [{**finding, "path": path} for finding in scan_code(text, language)]

@@ -9,11 +9,11 @@ from indict.nodes.runtime.services import Services
 from indict.nodes.trials.outcomes import excusing_variables
 from indict.nodes.trials.protocol import SourceFile, Subject
 from indict.schema.evidence import Execution, TestResult
+from indict.schema.languages import language_of_path
 from indict.schema.probe import Probe
 from indict.schema.result import Check, CheckResult, Draft
 from indict.schema.state import State, plan_of, program
 from indict.tools.probes import FileTarget, Target
-from indict.tools.project.outline import grammar_of
 from indict.tools.sandbox import Sandbox
 
 
@@ -72,7 +72,7 @@ class FileTrials:
         main = main_path(self._state, draft)
         files = [SourceFile(main, self._language, old, self._code(draft))] + [
             SourceFile(
-                edit["path"], grammar_of(edit["path"]), None, edit["new"], f"{edit['path']}:"
+                edit["path"], language_of_path(edit["path"]), None, edit["new"], f"{edit['path']}:"
             )
             for edit in needed_beside(draft)
         ]

@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 from indict.nodes.drafting.files import test_command
 from indict.nodes.trials.protocol import SourceFile, Subject
+from indict.schema.languages import language_of_path
 from indict.schema.result import Draft
 from indict.schema.state import State
 from indict.tools.project.encoding import text_or_none
-from indict.tools.project.outline import grammar_of
 from indict.tools.project.overview import shipped_source
 from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import Workspace
@@ -41,7 +41,7 @@ def source_file(path: str, old: bytes | None, new: bytes | None) -> SourceFile:
         None if data is None else data.decode(errors="surrogateescape") for data in (old, new)
     )
     is_text = not re.search("[\0\udc80-\udcff]", (before or "") + (after or ""))
-    return SourceFile(path, grammar_of(path) if is_text else None, before, after, f"{path}:")
+    return SourceFile(path, language_of_path(path) if is_text else None, before, after, f"{path}:")
 
 
 def _tests_to_pass(state: State, base: Tree) -> str:

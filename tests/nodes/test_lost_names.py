@@ -2,13 +2,13 @@ import pytest
 
 from indict.nodes.drafting.lost_names import lost_in
 from indict.nodes.drafting.versions import Change, Comparison
-from indict.tools.project.outline import grammar_of
+from indict.schema.languages import language_of_path
 from indict.tools.project.tree import Tree
 
 
 def lost(old, new, task="Fix it."):
     changes = [
-        Change(path, grammar_of(path), old.get(path, ""), new[path])
+        Change(path, language_of_path(path), old.get(path, ""), new[path])
         for path in new
         if old.get(path) != new[path]
     ]

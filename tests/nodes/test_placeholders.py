@@ -2,13 +2,13 @@ import pytest
 
 from indict.nodes.drafting.placeholders import placeholders_in
 from indict.nodes.drafting.versions import Change
-from indict.tools.project.outline import grammar_of
+from indict.schema.languages import language_of_path
 from tests.nodes.test_lost_names import versions
 
 
 def found(suffix, marked, task=""):
     path = f"a.{suffix}"
-    return placeholders_in(Change(path, grammar_of(path), *versions(marked)), task)
+    return placeholders_in(Change(path, language_of_path(path), *versions(marked)), task)
 
 
 @pytest.mark.parametrize(

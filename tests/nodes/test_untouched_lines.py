@@ -1,13 +1,13 @@
 import pytest
 
+from indict.schema.languages import language_of_path
 from indict.tools.project.encoding import encode_like
 from indict.tools.project.matching import find_match
-from indict.tools.project.outline import grammar_of
 from indict.tools.project.restoring import restore_untouched
 
 
 def restored(path, old, new, **options):
-    return restore_untouched(path, grammar_of(path), [old], new, **options)
+    return restore_untouched(path, language_of_path(path), [old], new, **options)
 
 
 @pytest.mark.parametrize(

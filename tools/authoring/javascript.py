@@ -1,4 +1,4 @@
-"""JavaScript: writing a test from a call, and mending a check's made-up module."""
+"""JavaScript and TypeScript: writing a test from a call, and mending a check's made-up module."""
 
 import json
 import posixpath
@@ -8,14 +8,16 @@ from dataclasses import dataclass
 
 from indict.schema.calls import Call
 from indict.schema.critique import NewCheck
+from indict.schema.languages import LANGUAGES
 from indict.tools.authoring.target import PLACEHOLDER, BadCall, Target
 from indict.tools.authoring.tidying import ANY, is_bare_text, outside_strings, with_words
 from indict.tools.runners import place_check
 from indict.tools.runners.reading import joined
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import javascript_modules as modules
+from indict.tools.sandbox.languages.typescript import unchecked
 
-_SUFFIXES = (".js", ".mjs", ".cjs")
+_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx")
 _WORDS = {"True": "true", "False": "false", "None": "null"}
 _CONSTANTS = ("true", "false", "null", "undefined", "NaN", "Infinity")
 _NODE_MODULES = ("fs", "os", "path", "util", "crypto")
@@ -57,15 +59,16 @@ def javascript_test(call: Call, target: Target) -> NewCheck:
     path = None if target.main else place_check(target.tree, target.command, call.name, "", None)
     setup = with_real_modules(call.setup, target, path)
     text = with_words(call.call, _WORDS).removeprefix("await ")
-    if syntax.syntax_error(syntax.parse("javascript", f"({text})"), exact=True):
+    if syntax.syntax_error(syntax.parse(target.language, f"({text})"), exact=True):
         raise BadCall(
-            "`call` is not one valid JavaScript expression. Check its quotes and brackets."
+            f"`call` is not one valid {LANGUAGES[target.language].title} expression. "
+            "Check its quotes and brackets."
         )
     want = with_words(call.returns, _WORDS)
     known = " ".join([setup, *(target.text(one) for one in target.focus)])
     if is_bare_text(want, known, _CONSTANTS):
         want = json.dumps(call.returns, ensure_ascii=False)
-    statements = syntax.parse("javascript", setup).children()
+    statements = syntax.parse(target.language, setup).children()
     imports = [node.text() for node in statements if node.kind() == "import_statement"]
     setup = syntax.edit(setup, [(n, "") for n in statements if n.kind() == "import_statement"])
     body = f"{setup.strip()}\n{_judgement(text, want, call.raises)}".strip()
@@ -75,8 +78,9 @@ def javascript_test(call: Call, target: Target) -> NewCheck:
     is_module = frame.package == "vitest" or bool(imports)
     if not target.main:
         homes = (target.text(home) for _, home in bindings if home in target.tree)
-        is_module |= any(modules.is_module(syntax.parse("javascript", code)) for code in homes)
-    loads = [("assert", "node:assert")]
+        is_module |= any(modules.is_module(syntax.parse(target.language, code)) for code in homes)
+    is_compiled = target.language == "typescript" and frame.package != "node:test"
+    loads = [("{ strict as assert }" if is_compiled else "assert", "node:assert")]
     if frame.package:
         loads.append(
             (frame.function if frame.is_default else f"{{ {frame.function} }}", frame.package)
@@ -85,6 +89,8 @@ def javascript_test(call: Call, target: Target) -> NewCheck:
     head = "\n".join([*(_load(*one, is_module) for one in loads), *imports])
     opening = f"{frame.function}({json.dumps(call.name)}, async () => {{"
     code = f"{head}\n\n{opening}\n{textwrap.indent(body, '  ')}\n}});\n"
+    if target.language == "typescript" and not target.main:
+        code = unchecked(code)
     return NewCheck(
         call.name, code, path and place_check(target.tree, target.command, call.name, code, path)
     )
@@ -114,13 +120,16 @@ def _specifier(home: str, path: str | None, target: Target) -> str:
         return "./solution"
     if home not in target.tree:
         return home
+    # Node's own loader wants the suffix, and most others are set up to refuse it.
+    if target.command["command"] != "node --test":
+        home = re.sub(r"\.tsx?$", "", home)
     relative = posixpath.relpath(home, posixpath.dirname(path or "") or ".")
     return relative if relative.startswith("../") else f"./{relative}"
 
 
 def _bindings(code: str, call: str, imports: str, target: Target) -> list[tuple[str, str]]:
     """For each name that `code` uses and lacks: what to bind, and the file or package to load."""
-    root = syntax.parse("javascript", f"{imports}\n{code}")
+    root = syntax.parse(target.language, f"{imports}\n{code}")
     names = dict.fromkeys(node.text() for node in syntax.find(root, {"identifier"}))
     own, bindings = modules.top_names(root), []
     for name in (name for name in names if name not in own):
@@ -133,7 +142,7 @@ def _bindings(code: str, call: str, imports: str, target: Target) -> list[tuple[
                 (name if _is_whole_export(target, home, name) else f"{{ {name} }}", home)
             )
         elif member and name[0].islower() and (home := _home(target, member, name)):
-            is_module = modules.is_module(syntax.parse("javascript", target.text(home)))
+            is_module = modules.is_module(syntax.parse(target.language, target.text(home)))
             bindings.append((f"* as {name}" if is_module else name, home))
     if not any(home in target.tree for _, home in bindings) and not _LOADS.search(imports + code):
         name = re.split(r"\(", call)[0].removeprefix("new ")
@@ -146,18 +155,22 @@ def _home(target: Target, name: str, hint: str = "") -> str | None:
     word, found = rf"(?<![\w$]){re.escape(name)}(?![\w$])", []
     exports = re.compile(
         rf"exports\.{word} *=|exports *= *(\{{[^;]*?|(async )?(function|class) )?{word}"
-        rf"|export +(\{{[^}}]*|(default +)?((async +)?function\*? +|(class|const|let) +)?){word}"
+        rf"|export +(\{{[^}}]*|(default +)?((async +)?function\*? +|(class|const|let|enum) +)?)"
+        f"{word}"
     )
     for path in target.sources(*_SUFFIXES):
         text = target.text(path)
         if name in text and (
             exports.search(text)
-            or (path == target.main and name in modules.top_names(syntax.parse("javascript", text)))
+            or (
+                path == target.main
+                and name in modules.top_names(syntax.parse(target.language, text))
+            )
         ):
             found.append(path)
     for is_likely in (
         lambda path: path in target.focus,
-        lambda path: name in syntax.defined_names("javascript", target.text(path)),
+        lambda path: name in syntax.defined_names(target.language, target.text(path)),
         lambda path: posixpath.splitext(posixpath.basename(path))[0] in (hint, name),
         lambda path: not re.search(r"(^|/)(dist|build|examples?)/", path),
     ):
@@ -195,8 +208,10 @@ def _exists(specifier: str, path: str | None, target: Target) -> bool:
         return specifier in target.packages or not PLACEHOLDER.fullmatch(
             specifier.replace("-", "_")
         )
-    if target.main and re.fullmatch(r"\./solution(\.[cm]?js)?", specifier):
+    if target.main and re.fullmatch(r"\./solution(\.[cm]?[jt]sx?)?", specifier):
         return True
     wanted = joined(posixpath.dirname(path or ""), specifier)
-    ends = ("", *_SUFFIXES, ".json", ".ts", "/index.js", "/package.json")
-    return any(f"{wanted}{end}".lstrip("/") in target.tree for end in ends)
+    ends = ("", *_SUFFIXES, ".json", "/index.js", "/index.ts", "/package.json")
+    # TypeScript lets `./a.js` name a.ts.
+    stems = (wanted, wanted.removesuffix(".js"))
+    return any(f"{stem}{end}".lstrip("/") in target.tree for stem in stems for end in ends)

@@ -12,10 +12,12 @@ from indict.tools.authoring.target import BadCall, Target
 from indict.tools.authoring.tidying import tidied
 from indict.tools.runners import place_check
 
+_SCRIPTS = ("javascript", "typescript")
+
 
 def takes_calls(language: str, in_project: bool) -> bool:
     """Whether a check can be given as a call with `returns` or `raises`."""
-    return language in ("python", "javascript") or (language in DIALECTS and not in_project)
+    return language in ("python", *_SCRIPTS) or (language in DIALECTS and not in_project)
 
 
 def takes_attacks(language: str) -> bool:
@@ -28,7 +30,7 @@ def write_check(call: Call, target: Target) -> NewCheck:
     if not takes_calls(target.language, target.main is None):
         raise BadCall("A check cannot be given as a call here. Give its `code`.")
     call = tidied(call, target.language)
-    if target.language == "javascript":
+    if target.language in _SCRIPTS:
         return javascript_test(call, target)
     write = python_test if target.language == "python" else program_test
     try:
@@ -42,7 +44,7 @@ def mend_check(check: NewCheck, target: Target) -> NewCheck:
     if target.language == "python":
         with suppress(RecursionError):
             return check._replace(code=mended_python(check.code, target))
-    if target.language == "javascript":
+    if target.language in _SCRIPTS:
         wanted = (check.name, check.code, check.path)
         path = None if target.main else place_check(target.tree, target.command, *wanted)
         code = with_real_modules(check.code, target, path)

@@ -12,6 +12,7 @@ FORMS: dict[str, Form] = {
     "csharp": classes.CSHARP,
     "java": classes.JAVA,
     "javascript": javascript.JAVASCRIPT,
+    "typescript": javascript.TYPESCRIPT,
     "php": php.PHP,
     "rust": rust.RUST,
     "go": go.GO,

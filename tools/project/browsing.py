@@ -10,10 +10,11 @@ from fnmatch import fnmatchcase
 import regex
 
 from indict.schema.evidence import Passage
+from indict.schema.languages import language_of_path
 from indict.schema.text import counted, printable
 from indict.tools.knowledge import LookupFailed
 from indict.tools.project.encoding import text_or_none
-from indict.tools.project.outline import describe_outline, grammar_of, outline
+from indict.tools.project.outline import describe_outline, outline
 from indict.tools.project.secret_files import HEAD_BYTES, holds_secrets
 from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import LARGEST_EDITED
@@ -40,14 +41,16 @@ def visible_text(tree: Tree, path: str) -> str | None:
     data = tree.read(path, LARGEST_EDITED + 1)
     if data is None or len(data) > LARGEST_EDITED or b"\0\0\0\0" in data[:2000]:
         return None
-    if grammar_of(path) is None and holds_secrets(path, data[:HEAD_BYTES]):
+    if language_of_path(path) is None and holds_secrets(path, data[:HEAD_BYTES]):
         return None
     return text_or_none(data)
 
 
 def source_first(paths: Iterable[str]) -> list[str]:
     """Shipped source, then tests, then the rest."""
-    return sorted(paths, key=lambda path: (grammar_of(path) is None, is_test_file(path), path))
+    return sorted(
+        paths, key=lambda path: (language_of_path(path) is None, is_test_file(path), path)
+    )
 
 
 def list_folder(tree: Tree, name: str) -> Passage:

@@ -1,6 +1,5 @@
 """The functions and types that a source file defines, and the lines that each takes."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from functools import lru_cache
 from indict.schema.languages import language_of_path
 from indict.tools.sandbox import syntax
 
-_MORE_GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
 _FUNCTIONS = syntax.FUNCTIONS | {"constructor_declaration"}
 _LONGEST_FUNCTION = 150
 _AROUND = 30
@@ -25,15 +23,10 @@ class Definition:
     lines: range
 
 
-def grammar_of(path: str) -> str | None:
-    """The language that parses the file, or None if it is not source that we know."""
-    return language_of_path(path) or _MORE_GRAMMARS.get(posixpath.splitext(path)[1])
-
-
 @lru_cache(maxsize=32)
 def outline(path: str, text: str) -> tuple[Definition, ...]:
     """The named definitions in source order, so that each follows the one that holds it."""
-    if (grammar := grammar_of(path)) is None:
+    if (grammar := language_of_path(path)) is None:
         return ()
     found = []
     for node in syntax.walk(syntax.parse(grammar, text.replace("\0", " "))):

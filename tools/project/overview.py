@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from indict.schema.languages import language_of_path
 from indict.schema.text import counted, one_line, printable
 from indict.tools.project.browsing import visible_text
-from indict.tools.project.outline import grammar_of, is_named_by, outline, task_words
+from indict.tools.project.outline import is_named_by, outline, task_words
 from indict.tools.project.tree import Tree
 from indict.tools.runners import is_test_file
 
@@ -35,7 +35,7 @@ _UNSHOWN = re.compile(r"(^|/)(\.\w|LICEN[CS]E|COPYING|go\.sum$)|[.-]lock(\.json|
 
 def shipped_source(tree: Tree) -> list[str]:
     """The source files that are not tests. Examples and vendored code come last."""
-    paths = (path for path in tree.paths if grammar_of(path) and not is_test_file(path, tree))
+    paths = (path for path in tree.paths if language_of_path(path) and not is_test_file(path, tree))
     return sorted(paths, key=lambda path: bool(_ASIDE.search(path)))
 
 
@@ -53,9 +53,9 @@ def is_small(tree: Tree, limit: int) -> bool:
 
 
 def main_language(tree: Tree) -> str | None:
-    languages = Counter(
-        language_of_path(path) or "javascript" for path in tree.paths if grammar_of(path)
-    )
+    # A library in JavaScript may well have more declaration files than modules.
+    sources = (path for path in tree.paths if not path.endswith((".d.ts", ".d.mts", ".d.cts")))
+    languages = Counter(filter(None, map(language_of_path, sources)))
     return languages.most_common(1)[0][0] if languages else None
 
 
@@ -81,7 +81,9 @@ def _folder_rows(tree: Tree, source: list[str]) -> Iterator[str]:
     is_tiny = sum(map(len, tree.paths)) < _LONGEST_MAP // 2
     used, rest = 0, Counter[str]()
     for folder in sorted(folders, key=lambda name: (bool(name), -weights[name], name)):
-        names = sorted(folders[folder], key=lambda name: (name[0] == ".", not grammar_of(name)))
+        names = sorted(
+            folders[folder], key=lambda name: (name[0] == ".", not language_of_path(name))
+        )
         listed = " ".join(names)
         if len(listed) > (limit := _LONGEST_ROW if folder else _LONGEST_ROW // 2):
             listed = listed[:limit].rpartition(" ")[0]

@@ -20,6 +20,7 @@ from indict.tools.runners.reading import (
     unused_path,
 )
 from indict.tools.runners.runner import Launch, Runner, hook
+from indict.tools.sandbox.toolchain import template
 
 _SCRIPTS = re.compile(r"(?<!\.d)\.[cm]?[jt]sx?$")
 _NAME = re.compile(r"(test[-_.])?(.*?)([-_.](?:test|spec))?(\.[cm]?[jt]sx?)")
@@ -58,6 +59,13 @@ def _detect_tape(tree: Tree) -> str | None:
     return shlex.join(["tape", *tests]) if tests else None
 
 
+def _detect_node_test(tree: Tree) -> str | None:
+    tests = _tests_importing(tree, "node:test")
+    if _depends_on(tree, "tsx") and any(path.endswith(("ts", "tsx")) for path in tests):
+        return shlex.join(["tsx", "--test", *tests])
+    return "node --test" if tests else None
+
+
 def _starts_tape(tree: Tree, call: Invocation) -> bool:
     if call.program != "node" or not call.operands or "--test" in call.words:
         return call.program == "tape"
@@ -76,7 +84,8 @@ def _launcher(
         return Launch(
             command=command,
             prelude=f'export NODE_OPTIONS="{_HOOK} ${{NODE_OPTIONS-}}"',
-            scratch={name: hook(source) for name, source in files.items()},
+            scratch={name: hook(source) for name, source in files.items()}
+            | {"typescript.cjs": template("typescript").encode()},
             shimmed=("node",),
             shim=hook("node.sh") + (hook(shim) if shim else b'exec "$real" "$@"\n'),
         )
@@ -94,6 +103,8 @@ def _find_missing(tree: Tree, errors: str) -> str | None:
     remedy = "Run `npm install` in the project."
     if re.search(r"npx canceled due to missing|ENOTCACHED|could not determine executable", errors):
         return f"The test runner is not installed. {remedy}"
+    if "TypeScript needs esbuild" in errors:
+        return "This Node does not run TypeScript. Install esbuild, or add tsx to the project."
     if not (found := _NO_MODULE.search(errors)):
         return None
     wanted, importer = found[1], found[2]
@@ -113,7 +124,8 @@ def _package_is_declared(tree: Tree, wanted: str, importer: str) -> bool:
 
 def _place(tree: Tree, name: str, code: str, wanted: str | None) -> str:
     """A path named as the project's tests are. Its folder is the author's, for relative imports."""
-    usual = usual_test(tree, _SCRIPTS) or "test/example.test.js"
+    is_typed = any(path.endswith((".ts", ".tsx")) and ".d." not in path for path in tree.paths)
+    usual = usual_test(tree, _SCRIPTS) or f"test/example.test.{'ts' if is_typed else 'js'}"
     folder, usual_name = posixpath.split(usual)
     model = _NAME.fullmatch(usual_name)
     prefix, _, mark, suffix = model.groups("") if model else ("", "", ".test", ".js")
@@ -146,7 +158,8 @@ def _has_modules(tree: Tree, path: str) -> bool:
 def _guide(runner: str, body: str) -> Callable[[Tree, str], str]:
     def guide(tree: Tree, path: str) -> str:
         usual = usual_test(tree, _SCRIPTS)
-        uses_import = _IS_MODULE.search(text_of(tree, usual)) if usual else _has_modules(tree, path)
+        is_module = path.endswith(".ts") or _has_modules(tree, path)
+        uses_import = _IS_MODULE.search(text_of(tree, usual)) if usual else is_module
         model = f", as `{usual}` does" if usual else ""
         return (
             f"A check is a new {runner} file, such as `{path}`, with {body}. Load the project's "
@@ -222,7 +235,7 @@ NODE_TEST = Runner(
     name="node:test",
     language="javascript",
     command="node --test",
-    detect=lambda tree: "node --test" if _tests_importing(tree, "node:test") else None,
+    detect=_detect_node_test,
     is_started_by=lambda _, call: call.program in ("node", "tsx") and "--test" in call.words,
     launch=_launcher("node-test.cjs", {"reporter.cjs": "node-test-reporter.cjs"}, "node-test.sh"),
     read=read_events,

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from indict.schema.errors import ServiceError
 from indict.schema.evidence import Finding
+from indict.schema.languages import LANGUAGES, parse_language
 from indict.tools.scan.flow import analyse
-from indict.tools.scan.languages import SCANNED_LANGUAGES, parse_scanned_language
 from indict.tools.scan.matching import GRAVITY, Hit, Matcher
 from indict.tools.scan.rules import rulebook, weaknesses
 from indict.tools.scan.silencing import Silencing
@@ -47,8 +47,8 @@ def scan_code(code: str, language: str, *, honour_silencing: bool = False) -> li
 
 def scan_source(code: str, language: str, *, honour_silencing: bool = False) -> Scan:
     """As `scan_code`, with the places that were checked only in part."""
-    language = parse_scanned_language(language)
-    if language not in SCANNED_LANGUAGES:
+    language = parse_language(language)
+    if language not in LANGUAGES:
         raise ScanError(f"it has no rules for {language}")
     try:
         hits, unread = _hits(_normalised(code), language, honour_silencing)

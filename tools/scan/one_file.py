@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from indict.schema.errors import InputError
 from indict.schema.evidence import Finding
+from indict.schema.languages import language_of_path
 from indict.tools.files import read_text
 from indict.tools.scan.code import ScanError, scan_source
-from indict.tools.scan.languages import TYPESCRIPT, language_to_scan
 from indict.tools.scan.novelty import new_findings
 
 MAX_FILE_BYTES = 2_000_000
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
 
 def scan_file(job: Job) -> Outcome:
     path = Path(job.path)
-    if (language := language_to_scan(path)) is None:
+    if (language := language_of_path(path)) is None:
         return Outcome([], [], "not a supported language")
     # Opening a pipe or a device could wait for ever.
     if not os.path.isfile(path):
@@ -50,7 +50,7 @@ def scan_file(job: Job) -> Outcome:
         text = read_text(path, MAX_FILE_BYTES).text
         if (
             job.skips_minified
-            and language in ("javascript", TYPESCRIPT)
+            and language in ("javascript", "typescript")
             and _is_minified(path, text)
         ):
             return Outcome([], [], "minified; --vendored scans it")

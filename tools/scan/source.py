@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
+
+from indict.tools.parsing import parse
 
 _COMMENT_KINDS = {
     "java": ("line_comment", "block_comment"),
@@ -29,12 +31,7 @@ class Source:
     def __init__(self, code: str, language: str) -> None:
         self.language = language
         self.code = _php_only(code) if language == "php" else code
-        self.root = SgRoot(self.code, language).root()
-        # `<T>x` is a cast in one of TypeScript's grammars, and opens an element in the other.
-        if language == "typescript" and (unread := _size_of_errors(self.root)):
-            with_elements = SgRoot(self.code, "tsx").root()
-            if _size_of_errors(with_elements) < unread:
-                self.root = with_elements
+        self.root = parse(language, self.code)
 
     @property
     def unread_lines(self) -> list[int]:
@@ -86,10 +83,6 @@ class Source:
                 if (test := earlier.field("condition")) and _RETURNS.search(self.text(earlier)):
                     yield self.text(test)[:_NEAR]
                 earlier = earlier.prev()
-
-
-def _size_of_errors(root: SgNode) -> int:
-    return sum(len(error.text()) for error in root.find_all(kind="ERROR"))
 
 
 def _blank(text: str) -> str:

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
-from indict.tools.scan.languages import language_to_scan
+from indict.schema.languages import language_of_path
 from indict.tools.scan.one_file import MAX_FILE_BYTES, SCANNER_FAILED, Job, Outcome, scan_file
 
 # Scanning this much takes about twice as long as starting a worker.
@@ -88,7 +88,7 @@ def _as_line(message: Job | Outcome) -> bytes:
 
 def _size(job: Job) -> int:
     try:
-        size = os.path.getsize(job.path) if language_to_scan(job.path) else 0
+        size = os.path.getsize(job.path) if language_of_path(job.path) else 0
     except OSError:
         return 0
     return size if size <= MAX_FILE_BYTES else 0

@@ -33,7 +33,7 @@ NAMES = [
         "export class A { private f(): void {} g = () => 1 } declare function h(): void;",
         "A.f *A.g",
     ),
-    ("tsx", "export const Page = () => <a onClick={() => go()} />;", "*Page"),
+    ("typescript", "export const Page = () => <a onClick={() => go()} />;", "*Page"),
     ("php", "<p><?php class A { function f() {} private function g() {} } ?></p>", "*A.f A.g"),
     (
         "java",

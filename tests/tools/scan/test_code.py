@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from indict.schema.errors import InputError
+from indict.schema.languages import LANGUAGES
 from indict.tools.scan import ScanError, bandit_checks, code, scan_code
-from indict.tools.scan.languages import SCANNED_LANGUAGES
 from indict.tools.scan.rules import rule_file
 
 
@@ -151,7 +151,7 @@ def examples(language):
     return [c for rule in rule_file(language).rules.values() for c in rule.flags + rule.passes]
 
 
-@pytest.mark.parametrize("language", SCANNED_LANGUAGES)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_mangled_code_is_scanned_and_findings_stay_within_it(language):
     chance = random.Random(0)
     for example in examples(language):

@@ -11,7 +11,6 @@ import yaml
 from indict.schema.errors import InputError
 from indict.schema.languages import LANGUAGES
 from indict.tools.scan import scan_paths, workers
-from indict.tools.scan.languages import TYPESCRIPT_SUFFIXES
 
 BAD = "eval(input())\n"
 
@@ -184,7 +183,5 @@ def test_missing_path_is_an_error(tree):
 def test_pre_commit_hook_takes_every_supported_suffix():
     (hook,) = yaml.safe_load((Path(__file__).parents[3] / ".pre-commit-hooks.yaml").read_text())
     suffixes = [suffix for language in LANGUAGES.values() for suffix in language.suffixes]
-    assert all(
-        re.search(hook["files"], f"a{suffix}") for suffix in [*suffixes, *TYPESCRIPT_SUFFIXES]
-    )
+    assert all(re.search(hook["files"], f"a{suffix}") for suffix in suffixes)
     assert not re.search(hook["files"], "a.json")

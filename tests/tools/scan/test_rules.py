@@ -2,11 +2,11 @@
 
 import pytest
 
+from indict.schema.languages import LANGUAGES
 from indict.tools.scan import scan_code
-from indict.tools.scan.languages import SCANNED_LANGUAGES
 from indict.tools.scan.rules import rule_file, weaknesses
 
-FILES = {language: language for language in SCANNED_LANGUAGES} | {"common": "javascript"}
+FILES = {language: language for language in LANGUAGES} | {"common": "javascript"}
 RULES = [(file, name) for file in FILES for name in rule_file(file).rules]
 
 

@@ -14,7 +14,6 @@ DIALECTS: dict[str, Dialect] = {
     "python": PYTHON,
     "javascript": JAVASCRIPT,
     "typescript": TYPESCRIPT,
-    "tsx": TYPESCRIPT,
     "php": PHP,
     "java": JAVA,
     "csharp": CSHARP,

@@ -1,9 +1,11 @@
-"""JavaScript: `function probe(data)`, as a script or as a test of the project's runner."""
+"""JavaScript and TypeScript: `function probe(data)`, as a script or as a project's test."""
 
 import json
 import re
+from dataclasses import replace
 
 from indict.tools.probes.form import Form, Setting, filled, quoted
+from indict.tools.sandbox.languages.typescript import unchecked
 
 _GUIDE = (
     "Define `function probe(data)`, which may be async; data is a Buffer. Load {}, call it, check "
@@ -48,7 +50,11 @@ def _check(code: str, setting: Setting, data: bytes) -> str:
 
 def _harness(code: str, setting: Setting) -> str:
     is_module = _is_module(code, setting)
-    imports = _import("indictFs", "fs", is_module) + _import("indictUtil", "util", is_module)
+    # A compiler of TypeScript may give these modules no default export.
+    whole = "* as " * is_module
+    imports = "".join(
+        _import(f"{whole}indict{name.title()}", name, is_module) for name in ("fs", "util")
+    )
     body = filled("javascript", own=filled("javascript-own"))
     return _file(code, setting, imports + body, "indictDrive")
 
@@ -59,4 +65,11 @@ JAVASCRIPT = Form(
     definition=r"\bfunction probe\s*\(|\b(const|let|var) probe\s*=",
     check=_check,
     harness=_harness,
+)
+# A project's runner may check types, and neither the harness nor a probe need satisfy it.
+TYPESCRIPT = replace(
+    JAVASCRIPT,
+    definition=r"\bfunction probe\s*[(<]|\b(const|let|var) probe\s*[=:]",
+    check=lambda code, setting, data: unchecked(_check(code, setting, data)),
+    harness=lambda code, setting: unchecked(_harness(code, setting)),
 )

@@ -148,7 +148,7 @@ def _takes_any_error(language: str, handler: syntax.Node) -> bool:
         return "catch_unwind" not in function.text()
     parent, head = handler.parent(), _head(handler)
     siblings = [n for n in parent.children() if n.kind() == "catch_clause"] if parent else []
-    is_untyped = language == "javascript" or "(" not in head
+    is_untyped = language in ("javascript", "typescript") or "(" not in head
     return is_untyped or len(siblings) > 1 or bool(_ANY_EXCEPTION.search(head))
 
 

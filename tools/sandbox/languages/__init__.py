@@ -1,6 +1,16 @@
 """One `Toolchain` row for each language. Adding a language is adding a module and a line here."""
 
-from indict.tools.sandbox.languages import c, csharp, go, java, javascript, php, python, rust
+from indict.tools.sandbox.languages import (
+    c,
+    csharp,
+    go,
+    java,
+    javascript,
+    php,
+    python,
+    rust,
+    typescript,
+)
 from indict.tools.sandbox.toolchain import Toolchain
 
 TOOLCHAINS: dict[str, Toolchain] = {
@@ -10,6 +20,7 @@ TOOLCHAINS: dict[str, Toolchain] = {
     "csharp": csharp.CSHARP,
     "java": java.JAVA,
     "javascript": javascript.JAVASCRIPT,
+    "typescript": typescript.TYPESCRIPT,
     "php": php.PHP,
     "rust": rust.RUST,
     "go": go.GO,

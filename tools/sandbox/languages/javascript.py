@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -23,8 +24,15 @@ from indict.tools.sandbox.toolchain import (
     template,
 )
 
-_NODE = ("node", "--no-warnings", "--max-old-space-size=768", "--stack-trace-limit=6")
+NODE = ("node", "--no-warnings", "--max-old-space-size=768", "--stack-trace-limit=6")
 _SUITES, _CASES = ("describe", "suite"), ("test", "it")
+_SUFFIX = re.compile(r"\.([cm]?[jt]s|tsx)$")
+_OUTSIDE_FUNCTIONS = re.compile(r"\A#!.*|^export \{ ?\};?$", re.MULTILINE)
+_MERGED_HEADS = {
+    "javascript": "// Regression tests. Run them with `node --test`, beside solution.js.",
+    "typescript": "// @ts-nocheck\n"
+    "// Regression tests. Run them with `npx tsx --test`, beside solution.ts.",
+}
 _BROWSER_NAMES = (
     "document window localStorage sessionStorage navigator alert prompt location "
     "XMLHttpRequest DOMParser FileReader HTMLElement WebSocket $ jQuery DOMPurify angular"
@@ -41,68 +49,78 @@ def _files(source: Source, code: str) -> dict[str, str]:
 
 def _program(source: Source) -> Job:
     path = f"./{source.path}"
-    return Job(_files(source, source.code), [[*_NODE, "--check", path]], [*_NODE, path])
+    return Job(_files(source, source.code), [[*NODE, "--check", path]], [*NODE, path])
+
+
+@dataclass(frozen=True)
+class Harnessed:
+    """A draft and its tests, rewritten so that the harness stands between them."""
+
+    code: str
+    tests: str
+    # What the harness must know of them, but for their paths.
+    plan: dict[str, object]
+
+    def job(self, files: dict[str, str], tests: str, draft: str, *options: str) -> Job:
+        """`tests` and `draft` are the files that Node loads."""
+        plan = json.dumps({**self.plan, "tests": tests, "draft": draft})
+        own = {
+            f"{HARNESS}/harness.cjs": template("javascript", plan=plan),
+            f"{HARNESS}/reporter.cjs": "module.exports = globalThis.__indict.reporter;\n",
+        }
+        reporter = f"--test-reporter=./{HARNESS}/reporter.cjs"
+        return Job(files | own, run=[*NODE, *options, reporter, f"{HARNESS}/harness.cjs"])
+
+
+def harnessed(language: str, source: Source, tests: str, place: PurePosixPath) -> Harnessed:
+    """`place` is where the tests believe themselves to be."""
+    refuse_framework(language, tests)
+    draft = syntax.parse(language, source.code)
+    names = modules.top_names(draft)
+    rewritten = modules.through(language, partial(_loader, source, place), tests, names)
+    rewritten = rewritten.replace("process.exit(", "__indict.exit(")
+    rewritten = re.sub(r"\bprocess(?=\.exitCode *= *[1-9])", "__indict", rewritten)
+    mentioned = names & set(re.findall(r"[\w$]+", tests))
+    plan = {
+        "module": modules.is_module(draft) or source.path.suffix == ".mjs",
+        "awaits": modules.awaits(draft),
+        "cases": outline(language, tests).tests != [WHOLE_FILE],
+        "imported": "__indict.solution()" in rewritten,
+        "globals": sorted(mentioned - modules.top_names(syntax.parse(language, rewritten))),
+    }
+    code = modules.exporting(language, source.code, mentioned)
+    return Harnessed(code, _expecting_callbacks(language, rewritten, names), plan)
+
+
+def _loader(source: Source, place: PurePosixPath, specifier: str) -> str | None:
+    if specifier == "node:test":
+        return "__indict.runner()"
+    target = posixpath.normpath(place.parent / specifier)
+    stem, is_relative = _SUFFIX.sub("", target), specifier.startswith(".")
+    if str(source.path.with_suffix("")) in (stem, f"{stem}/index"):
+        is_draft = is_relative or stem == "solution"
+    else:
+        is_other = any(_SUFFIX.sub("", path) == stem for path in source.others)
+        is_namesake = is_relative and posixpath.basename(stem) in ("solution", source.path.stem)
+        is_draft = is_namesake and not is_other
+    return "__indict.solution()" if is_draft else None
 
 
 def _tests(source: Source, tests: str) -> Job:
-    refuse_framework("javascript", tests)
-    wanted = source.tests_path or PurePosixPath("solution.test.js")
-
-    def loader(specifier: str) -> str | None:
-        if specifier == "node:test":
-            return "__indict.runner()"
-        target = posixpath.normpath(wanted.parent / specifier)
-        stem = re.sub(r"\.[cm]?js$", "", target)
-        if stem == str(source.path.with_suffix("")) or f"{stem}/index.js" == str(source.path):
-            return (
-                "__indict.solution()" if specifier.startswith(".") or stem == "solution" else None
-            )
-        is_other = {target, f"{target}.js"} & source.others.keys()
-        by_name = specifier.startswith(".") and posixpath.basename(stem) in (
-            "solution",
-            source.path.stem,
-        )
-        return (
-            "__indict.solution()"
-            if by_name and not is_other and not stem.endswith(".json")
-            else None
-        )
-
-    draft = syntax.parse("javascript", source.code)
-    names = modules.top_names(draft)
-    rewritten = modules.through(loader, tests, names).replace("process.exit(", "__indict.exit(")
-    rewritten = re.sub(r"\bprocess(?=\.exitCode *= *[1-9])", "__indict", rewritten)
-    root = syntax.parse("javascript", rewritten)
-    is_module = modules.is_module(root)
-    if is_module:
-        rewritten = re.sub(r"require\.main\s*===?\s*module", "true", rewritten)
-        rewritten = modules.commonjs_names(root) + re.sub(r"\A#!.*", "", rewritten)
-    path = str(wanted.with_suffix(".mjs" if is_module else ".cjs"))
-    mentioned = names & set(re.findall(r"[\w$]+", tests))
-    plan = {
-        "tests": path,
-        "draft": str(source.path),
-        "module": modules.is_module(draft) or source.path.suffix == ".mjs",
-        "awaits": modules.awaits(draft),
-        "cases": _outline(tests).tests != [WHOLE_FILE],
-        "imported": "__indict.solution()" in rewritten,
-        "globals": sorted(mentioned - modules.top_names(root)),
-    }
-    files = _files(source, modules.exporting(source.code, mentioned))
-    files |= {
-        path: _expecting_callbacks(rewritten, names),
-        f"{HARNESS}/harness.cjs": template("javascript", plan=json.dumps(plan)),
-        f"{HARNESS}/reporter.cjs": "module.exports = globalThis.__indict.reporter;\n",
-    }
-    reporter = f"--test-reporter=./{HARNESS}/reporter.cjs"
-    read_cause = partial(javascript_cause, Files.around(source, {path: files[path]}))
-    return Job(files, run=[*_NODE, reporter, f"{HARNESS}/harness.cjs"], read_cause=read_cause)
+    place = source.tests_path or PurePosixPath("solution.test.js")
+    both = harnessed("javascript", source, tests, place)
+    tests, root = both.tests, syntax.parse("javascript", both.tests)
+    if is_module := modules.is_module(root):
+        tests = modules.commonjs_names(root) + re.sub(r"\A#!.*", "", modules.as_main(tests))
+    own = {(path := str(place.with_suffix(".mjs" if is_module else ".cjs"))): tests}
+    job = both.job(_files(source, both.code) | own, path, str(source.path))
+    return replace(job, read_cause=partial(javascript_cause, Files.around(source, own)))
 
 
-def _expecting_callbacks(tests: str, names: set[str]) -> str:
+def _expecting_callbacks(language: str, tests: str, names: set[str]) -> str:
     """`tests`, marking each callback that is handed to the draft and holds the assertions."""
     edits = []
-    for call in syntax.find(syntax.parse("javascript", tests), {"call_expression"}):
+    for call in syntax.find(syntax.parse(language, tests), {"call_expression"}):
         arguments = call.field("arguments")
         callbacks = (
             [n for n in arguments.children() if n.kind() in syntax.CLOSURES] if arguments else []
@@ -133,22 +151,22 @@ def _title(call: syntax.Node, verbs: Sequence[str]) -> str | None:
     return " ".join(first.text()[1:-1].split()) if "string" in first.kind() else "test"
 
 
-def _outline(tests: str) -> Outline:
-    root = syntax.parse("javascript", tests)
-    outline = syntax.outline_program(root, entry=None, exact=False)
+def outline(language: str, tests: str) -> Outline:
+    root = syntax.parse(language, tests)
+    script = syntax.outline_program(root, entry=None, exact=False)
     has_own_runner = modules.top_names(root) & set(_CASES) and "node:test" not in tests
-    if not outline.tests or has_own_runner:
-        return outline
+    if not script.tests or has_own_runner:
+        return script
     names = [
         " > ".join([*filter(None, (_title(a, _SUITES) for a in reversed(call.ancestors()))), title])
         for call in syntax.walk(root, lambda node: _title(node, _CASES) is not None)
         if (title := _title(call, _CASES))
     ]
-    return Outline(list(dict.fromkeys(names)) or outline.tests, outline.uncalled, outline.error)
+    return Outline(list(dict.fromkeys(names)) or script.tests, script.uncalled, script.error)
 
 
-def _stub(code: str) -> str:
-    root = syntax.parse("javascript", code)
+def stub(language: str, code: str) -> str:
+    root = syntax.parse(language, code)
 
     def is_function(node: syntax.Node) -> bool:
         # One in brackets is called at once, and holds the module's own definitions.
@@ -164,7 +182,7 @@ def _stub(code: str) -> str:
     code = syntax.edit(code, edits)
     # The module's own statements may use what its functions no longer return.
     edits = []
-    for node in syntax.parse("javascript", code).children():
+    for node in syntax.parse(language, code).children():
         if re.fullmatch(r"(expression|if|try|for|for_in)_statement", node.kind()):
             edits.append((node, f"try {{ {node.text()} }} catch {{}}"))
         elif node.kind() in ("while_statement", "do_statement"):
@@ -172,28 +190,28 @@ def _stub(code: str) -> str:
     return syntax.edit(code, edits)
 
 
-def _merge(checks: Sequence[tuple[str, str]]) -> str:
+def merge(language: str, checks: Sequence[tuple[str, str]]) -> str:
     def loader(specifier: str) -> str:
-        if re.fullmatch(r"(\./)?solution(\.[cm]?js)?", specifier):
+        if _SUFFIX.sub("", specifier) in ("./solution", "solution"):
             return "solutionUnderTest"
         return f"require({json.dumps(specifier)})"
 
     parts = []
     for name, code in checks:
-        is_script = _outline(code).tests == [WHOLE_FILE]
-        code = modules.through(loader, re.sub(r"\A#!.*", "", code), set())
-        code = code.replace("process.exit(", "endCheck(").replace("require.main === module", "true")
+        is_script = outline(language, code).tests == [WHOLE_FILE]
+        code = modules.through(language, loader, _OUTSIDE_FUNCTIONS.sub("", code), set())
+        code = modules.as_main(code).replace("process.exit(", "endCheck(")
         if is_script:
             # A script's last statement is often a promise that nothing waits for.
-            last = syntax.parse("javascript", code).named_children()[-1]
+            last = syntax.parse(language, code).named_children()[-1]
             if last.kind() == "expression_statement":
                 code = syntax.edit(code, [(last, f"await {last.text()}")])
         wrapper = "check" if is_script else "describe"
         parts.append(f"{wrapper}({json.dumps(name)}, async () => {{\n{code.strip()}\n}});\n")
-    return template("javascript-merged", checks="\n".join(parts))
+    return template("javascript-merged", checks="\n".join(parts), head=_MERGED_HEADS[language])
 
 
-def _lacks(errors: str, source: Source, tests: str) -> str | None:
+def lacks(errors: str, source: Source, tests: str) -> str | None:
     if found := re.search(r"Cannot find (?:module|package) '(.+?)'", errors):
         return (
             f"The module {found[1]} is not in the sandbox. Pass it, or a node_modules folder "
@@ -202,7 +220,7 @@ def _lacks(errors: str, source: Source, tests: str) -> str | None:
     found = re.search(r"ReferenceError: (\S+) is not defined", errors)
     if found and found[1] in _BROWSER_NAMES.split():
         return f"It needs a browser for `{found[1]}`, and the sandbox has only Node."
-    if "SyntaxError" in errors:
+    if "SyntaxError" in errors and not source.path.suffix.endswith(("ts", "tsx")):
         root = syntax.parse("javascript", source.code)
         if syntax.find(root, {"jsx_element", "jsx_self_closing_element"}):
             return (
@@ -234,8 +252,8 @@ JAVASCRIPT = Toolchain(
     program=_program,
     tests=_tests,
     collects=True,
-    outline=_outline,
-    stub=_stub,
-    merge=_merge,
-    lacks=_lacks,
+    outline=partial(outline, "javascript"),
+    stub=partial(stub, "javascript"),
+    merge=partial(merge, "javascript"),
+    lacks=lacks,
 )

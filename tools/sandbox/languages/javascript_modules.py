@@ -6,12 +6,16 @@ from collections.abc import Callable
 from indict.tools.sandbox import syntax
 
 _SCOPES = syntax.FUNCTIONS | syntax.CLOSURES | {"class_body"}
+# An interface has no value to import or export.
+_NAMED = (syntax.FUNCTIONS | syntax.TYPES) - {"interface_declaration"}
 _COMMONJS = {
     "require": "__indict.requireFrom(import.meta.url)",
     "__filename": "__indict.file",
     "__dirname": "__indict.folder",
     "module": "{ exports: {} }",
 }
+_IMPORTS_TYPES = re.compile(r"import\s+type\s+(?!from\s+['\"]|,)")
+_TYPE_MEMBER = re.compile(r"\btype\s+(?!as\b)[\w$]+(\s+as\s+[\w$]+)?\s*,?")
 
 # Given a specifier, the expression that loads it; None to leave the import as it is.
 Loader = Callable[[str], str | None]
@@ -35,7 +39,7 @@ def top_names(root: syntax.Node) -> set[str]:
     names = set()
     for statement in root.children():
         node = statement.field("declaration") or statement
-        if node.kind() in syntax.FUNCTIONS | syntax.TYPES:
+        if node.kind() in _NAMED:
             names.add(syntax.name_of(node))
         elif node.kind() in ("lexical_declaration", "variable_declaration", "import_statement"):
             for part in node.named_children():
@@ -53,9 +57,14 @@ def commonjs_names(root: syntax.Node) -> str:
     )
 
 
-def exporting(code: str, names: set[str]) -> str:
+def as_main(code: str) -> str:
+    """`code` taking itself for the main module, where it is none or has no `require`."""
+    return re.sub(r"require\.main\s*===?\s*module", "true", code)
+
+
+def exporting(language: str, code: str, names: set[str]) -> str:
     """`code`, also exporting those of `names` that it forgot to."""
-    root = syntax.parse("javascript", code)
+    root = syntax.parse(language, code)
     if not is_module(root):
         return code + "".join(
             f"\n;if (!Object.hasOwn(module.exports, '{name}')) "
@@ -64,22 +73,25 @@ def exporting(code: str, names: set[str]) -> str:
         )
     exported = set()
     for node in root.children():
-        if node.kind() == "export_statement" and not node.text().startswith("export default"):
-            exported |= top_names(syntax.parse("javascript", syntax.text_of(node, "declaration")))
+        if re.match(r"export\s*=", node.text()):
+            return code
+        if node.kind() == "import_statement" and language == "typescript":
+            # It may be a type, whose module is not loaded unless the name is exported.
+            exported |= {name.text() for name in syntax.find(node, {"identifier"})}
+        elif node.kind() == "export_statement" and not node.text().startswith("export default"):
+            exported |= top_names(syntax.parse(language, syntax.text_of(node, "declaration")))
             specifiers = syntax.find(node, {"export_specifier"})
             exported |= {specifier.children()[-1].text() for specifier in specifiers}
     return f"{code}\n;export {{ {', '.join(sorted(names - exported))} }};\n"
 
 
-def through(load: Loader, code: str, names: set[str]) -> str:
+def through(language: str, load: Loader, code: str, names: set[str]) -> str:
     """`code` with its imports and requires going through `load`.
 
     Where the whole draft is bound to one of its own `names`, that member is meant.
     """
     edits = []
-    for node in syntax.find(
-        syntax.parse("javascript", code), {"import_statement", "call_expression"}
-    ):
+    for node in syntax.find(syntax.parse(language, code), {"import_statement", "call_expression"}):
         if node.kind() == "import_statement":
             if loaded := load(syntax.text_of(node, "source")[1:-1]):
                 edits.append((node, _declarations(node, loaded, names)))
@@ -101,11 +113,13 @@ def through(load: Loader, code: str, names: set[str]) -> str:
 
 
 def _declarations(statement: syntax.Node, loaded: str, names: set[str]) -> str:
+    if _IMPORTS_TYPES.match(statement.text()):
+        return ""
     parts = []
     for clause in syntax.find(statement, {"import_clause"}):
         for node in clause.named_children():
             if node.kind() == "named_imports":
-                members = re.sub(r"\s+as\s+", ": ", node.text())
+                members = re.sub(r"\s+as\s+", ": ", _TYPE_MEMBER.sub("", node.text()))
                 parts.append(f"const {members} = {loaded};")
             elif node.kind() == "namespace_import":
                 parts.append(f"const {node.children()[-1].text()} = {loaded};")
