@@ -47,6 +47,7 @@ _REWORDED = {
     r"The functional checks also": "The change's own tests also",
     r" Add yours with --tests\.": " Add tests, or give --test-command.",
     r"^[\d,]+ of [\d,]+ checks? passed: ([\d,]+) of your tests.*": r"Tests that pass: \1.",
+    r"^([\d,]+) of [\d,]+ checks? passed: .*": r"Checks that pass: \1.",
     r"^No check passed: .*": "No test passed.",
     r"^Dropped, for testing nothing": "These tests pass whatever the changed code does",
     r"^Check `(.*)` does not count": r"`\1` shows nothing",

@@ -75,7 +75,7 @@ def overview(result: SavedResult) -> Overview:
 
 
 def reasons_of(result: SavedResult) -> list[str]:
-    """The reasons, less the count of the user's tests that results give even without any."""
+    """The reasons, less the count of the user's tests that older results give even without any."""
     if result.request.tests or any(c.origin == "user" for d in result.drafts for c in d.checks):
         return result.reasons
     return [reason.replace("passed: 0 of your tests, ", "passed: ") for reason in result.reasons]

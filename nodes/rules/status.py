@@ -54,8 +54,10 @@ def _basis(chosen: Assessment) -> str:
     tally = (
         f"{user + functional + security:,} of {counted(total, 'check')}" if total else "No check"
     )
+    has_tests = any(result["origin"] == "user" for result in chosen.draft["checks"])
+    yours = f"{user:,} of your tests, " if has_tests else ""
     return (
-        f"{tally} passed: {user:,} of your tests, {counted(functional, 'functional check')}, "
+        f"{tally} passed: {yours}{counted(functional, 'functional check')}, "
         f"{counted(security, 'security check')}."
     )
 
