@@ -29,6 +29,7 @@ TYPES = frozenset(
     }
 )
 CLOSURES = frozenset({"arrow_function", "function_expression", "generator_function", "lambda"})
+_BODILESS = frozenset({"type_spec", "record_declaration"})
 _VARIABLES = frozenset({"init_declarator", "var_spec", "const_spec"})
 _FRAMEWORKS = re.compile(r"@Test\b|\[(Fact|Theory|Test\w*)\b|\bTEST(_\w+)?\(|extends \S*TestCase")
 _ASSERTS = re.compile(r"assert|\bthrow\b|\babort\b|\bexit\b|\bdie\b|\bexpect", re.IGNORECASE)
@@ -112,7 +113,7 @@ def top_names(root: Node) -> set[str]:
         for node in walk(root, lambda n: n.kind() in kinds | CLOSURES)
         if node.kind() in kinds
         and not node.field("receiver")
-        and (node.field("body") or node.kind() in {"type_spec", *_VARIABLES})
+        and (node.field("body") or node.kind() in {*_BODILESS, *_VARIABLES})
     } - {"", "_"}
 
 
@@ -121,7 +122,7 @@ def defined_names(language: str, code: str) -> set[str]:
     names, has_errors = set(), False
     for node in walk(root):
         kind = node.kind()
-        if kind in FUNCTIONS or (kind in TYPES and (node.field("body") or kind == "type_spec")):
+        if kind in FUNCTIONS or (kind in TYPES and (node.field("body") or kind in _BODILESS)):
             names.add(name_of(node))
         elif kind in CLOSURES and (parent := node.parent()):
             target = parent.field("name") or parent.field("left") or parent.field("key")
