@@ -92,7 +92,8 @@ def read(log, *cases):
     )
     report = (
         f'<TestRun xmlns="urn:trx"><Results>{results}</Results><TestDefinitions><UnitTest id="1">'
-        '<TestMethod className="Shop.ParentTests" name="A" /></UnitTest></TestDefinitions></TestRun>'
+        '<TestMethod className="Shop.ParentTests" name="A" /></UnitTest>'
+        "</TestDefinitions></TestRun>"
     )
     reports = {"dotnet-1": log} | ({"trx-1": report} if cases else {})
     tests = DOTNET_TEST.read(Ended(reports, "", "It hung.", [CHECK], "cap", TREE)).tests

@@ -21,7 +21,7 @@ NO_ICU = (
 _INSTALL = "the .NET SDK 8 or later, on PATH or in DOTNET_ROOT"
 _PROGRAM = f"{HARNESS}/program.dll"
 _BUILD = ("sh", "-c", template("csharp-build", harness=HARNESS), "csc")
-_OPTIONS = ("-unsafe", "-debug:portable", "-warn:0", "-nullable:enable", "-d:DEBUG;TRACE")
+_OPTIONS = ("-unsafe", "-debug:portable", "-warn:0", "-nullable:annotations", "-d:DEBUG;TRACE")
 # The collector sizes its heap by the machine, and would let garbage alone pass the cap on memory.
 _ENVIRONMENT = {**RUNTIME_SETTINGS, "DOTNET_GCHeapHardLimit": hex(800 * 2**20)}
 # Each costs time to load, so it runs only for code that has its attribute.

@@ -179,7 +179,8 @@ def merge(checks: Sequence[tuple[str, str]]) -> str:
         code = classes.without_clashes("csharp", code, "class Program {} class Solution {}", "Main")
         code = _MAIN.sub(r"\1 RunCheck", _EXIT.sub("RegressionTests.Finish", code))
         parts.append(f"namespace Check_{name} {{\n{code.strip()}\n}}\n")
-    return template("csharp-merged", checks="\n".join(parts))
+    order = ", ".join(f'"Check_{name}"' for name, _ in checks)
+    return template("csharp-merged", order=order, checks="\n".join(parts))
 
 
 def missing_namespace(missing: Sequence[str], source: Source, tests: str) -> str | None:
