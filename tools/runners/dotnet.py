@@ -89,7 +89,7 @@ def _is_started_by(tree: Tree, call: Invocation) -> bool:
 def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
     if not _uses_vstest(tree):
         return Launch(command)
-    filters = defaultdict(list)
+    filters: dict[str, list[str]] = defaultdict(list)
     for path in only:
         names = _classes(tree, path) or ["NoSuchClass"]
         filters[msbuild.project_of(tree, path) or "."] += [f"FullyQualifiedName~{n}" for n in names]
@@ -142,8 +142,9 @@ def _cut_short(log: str, ended: Ended, classes: Sequence[str]) -> TestResult | N
     cause: Cause = "crash" if re.search(DOTNET_OVERFLOW, log) else ended.cause
     cause = "cap" if re.search(r"(?m)Out of memory\.$", log) else cause
     name = classes[0] if classes else WHOLE_RUN
-    started = not (aborted and aborted[0].startswith("Testhost"))
-    detail = aborted[0] if aborted else ended.ending
+    # VSTest also gives up before any test, as when it cannot start its host or listen for it.
+    started = aborted[0].startswith("The active") if aborted else "Test Run Aborted" not in log
+    detail = aborted[0] if aborted else ended.ending if started else log.rpartition(_BEGAN)[2]
     return result(name, "failed", detail, started=started, cause=cause)
 
 

@@ -128,6 +128,7 @@ def test_run_that_is_cut_short_or_does_not_build_is_no_pass():
     crashed = f"{BEGAN}The active test run was aborted. Reason: Test host process crashed"
     assert read(crashed, ("Passed", "", ""))[1][0] == "failed"
     assert read(f"{crashed} : Stack overflow.\n   at A.B()") == [("failed", True, "crash")]
+    assert read(f"{BEGAN}Network is down\nTest Run Aborted.") == [("failed", False, None)]
     assert read(BEGAN) == [("failed", True, "cap")]
     assert read("A.cs(2,42): error CS1513: } expected [A.csproj]") == [("failed", False, None)]
     assert read("", ("Inconclusive", "", ""), ("Aborted", "", "")) == [
