@@ -16,7 +16,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.real_projects import PROJECTS, set_up
@@ -24,8 +26,14 @@ from benchmarks.real_projects import PROJECTS, set_up
 # qs's own `npm test` also lints, and audits its dependencies over the network.
 COMMANDS = {"qs": "npx tape 'test/**/*.js'"}
 COMMITS = 30
-# A refactoring and a fix with its test, both of qs, and then whole releases.
-TIMED_COMMITS, TIMED_PAIRS = ("0a1d3e8", "8b4cc14"), ("jinja", "express")
+# A refactoring and a fix with its test, both of qs.
+TIMED_COMMITS = ("0a1d3e8", "8b4cc14")
+# Each is timed with only these files changed, which hold the fix, and then as a whole release.
+TIMED_PAIRS = {
+    "jinja": ("src/jinja2/filters.py", "tests/test_filters.py"),
+    "express": ("lib/response.js", "test/res.location.js"),
+}
+TIMED_RUNS = 3
 
 
 def git(folder: Path, *arguments: str | Path) -> str:
@@ -56,16 +64,16 @@ def commit_of(other: Path, folder: Path) -> str:
 def pair(name: str, folder: Path, mirror: Path | None, save: Path | None) -> bool:
     before, after = set_up(PROJECTS[name], folder, mirror)
     fix, seconds = verify(after, commit_of(before, after), COMMANDS.get(name))
-    undone, _ = verify(before, commit_of(after, before), COMMANDS.get(name))
+    reverse, _ = verify(before, commit_of(after, before), COMMANDS.get(name))
     only_new = sum("is_only_new" in proof for proof in fix["proofs"])
     proofs = f"{len(fix['proofs']) - only_new} + {only_new}"
     print(
-        f"| {name} | {fix['status']} | {proofs} | {seconds:.0f} s | {undone['status']} |",
+        f"| {name} | {fix['status']} | {proofs} | {seconds:.0f} s | {reverse['status']} |",
         flush=True,
     )
     if save:
-        (save / f"{name}.json").write_text(json.dumps({"fix": fix, "reversed": undone}, indent=2))
-    return bool(fix["proofs"]) and undone["status"] == "needs_review"
+        (save / f"{name}.json").write_text(json.dumps({"fix": fix, "reversed": reverse}, indent=2))
+    return bool(fix["proofs"]) and reverse["status"] == "needs_review"
 
 
 def clone_of_qs(folder: Path, mirror: Path | None) -> Path:
@@ -102,20 +110,37 @@ def speed(folder: Path, mirror: Path | None, _save: Path | None) -> bool:
     for commit in TIMED_COMMITS:
         git(clone, "checkout", "--quiet", commit)
         held.append(is_in_time(f"qs {commit}", clone, "HEAD^", COMMANDS["qs"]))
-    for name in TIMED_PAIRS:
+    for name, paths in TIMED_PAIRS.items():
         before, after = set_up(PROJECTS[name], folder, mirror)
-        held.append(is_in_time(name, after, commit_of(before, after), None))
+        release = commit_of(before, after)
+        held.append(is_in_time(f"{name}, the fix", after, undone(after, release, paths), None))
+        held.append(is_in_time(f"{name}, the release", after, release, None))
     return all(held)
 
 
+def undone(folder: Path, earlier: str, paths: Sequence[str]) -> str:
+    """A commit that is HEAD with these files as they were."""
+    git(folder, "reset", "--quiet", earlier, "--", *paths)
+    tree = git(folder, "write-tree")
+    git(folder, "reset", "--quiet")
+    author = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.org")
+    return git(folder, *author, "commit-tree", tree, "-m", "Without the fix")
+
+
 def is_in_time(title: str, folder: Path, base: str, command: str | None) -> bool:
-    result, seconds = verify(folder, base, command)
+    """The two take turns, since a shared machine's speed drifts."""
     variables = os.environ | {"PATH": f"{folder.resolve()}/.venv/bin:{os.environ['PATH']}"}
-    started = time.monotonic()
-    subprocess.run(
-        ["sh", "-c", result["test_command"]], cwd=folder, env=variables, capture_output=True
-    )
-    aim = 4 * (bare := time.monotonic() - started) + 5
+    ours, bares = [], []
+    for _ in range(TIMED_RUNS):
+        result, seconds = verify(folder, base, command)
+        ours.append(seconds)
+        started = time.monotonic()
+        subprocess.run(
+            ["sh", "-c", result["test_command"]], cwd=folder, env=variables, capture_output=True
+        )
+        bares.append(time.monotonic() - started)
+    seconds, bare = median(ours), median(bares)
+    aim = 4 * bare + 5
     print(
         f"| {title} | {len(result['proofs'])} | {bare:.1f} s | {aim:.1f} s | {seconds:.1f} s |",
         flush=True,

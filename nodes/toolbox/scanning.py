@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 
 from indict.nodes.drafting.files import editor_of, main_path
 from indict.nodes.request import REVIEW_TASK
@@ -161,11 +161,15 @@ def _reviewed_whole(state: State, editor: Editor) -> list[str]:
     return paths
 
 
+# A change's old files are scanned both for the age of its findings and for the attacks.
+_scanned = lru_cache(maxsize=64)(scan_code)
+
+
 def _scan_file(path: str, text: str) -> list[Finding]:
     if (language := language_of_path(path)) is None:
         return []
     try:
-        return [{**finding, "path": path} for finding in scan_code(text, language)]
+        return [{**finding, "path": path} for finding in _scanned(text, language)]
     except ScanError as error:
         raise ScanError(f"{error.cause}, in {path}") from None
 

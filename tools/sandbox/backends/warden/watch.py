@@ -11,8 +11,7 @@ from collections.abc import Callable
 from . import caps, folder
 from .processes import Family
 
-TICK = 0.02
-DISK_TICK = 0.1
+TICKS_A_WALK = 5
 
 
 class Abandoned(Exception):
@@ -57,7 +56,7 @@ class Run:
         self._streams = [Stream(f"{root}/stdout"), Stream(f"{root}/stderr")]
         self._family = Family()
         self._started = time.monotonic()
-        self._next_walk = self._started + DISK_TICK
+        self._next_walk = self._started + TICKS_A_WALK * limits.tick
         self._outcome: int | Exception = RuntimeError("the command did not start")
 
     def watch(self, launch: Callable[[], int], lifeline: list[int]) -> dict[str, object]:
@@ -99,7 +98,7 @@ class Run:
 
     def _wait(self, exited: int, lifeline: list[int]) -> str | None:
         streams = {stream.fileno(): stream for stream in self._streams}
-        next_tick = self._started + TICK
+        next_tick = self._started + self._caps.tick
         while True:
             pause = max(0.0, next_tick - time.monotonic())
             ready = select.select([exited, *lifeline, *streams], [], [], pause)[0]
@@ -113,7 +112,7 @@ class Run:
                 return cap
             now = time.monotonic()
             if now >= next_tick:
-                next_tick = now + TICK
+                next_tick = now + self._caps.tick
                 if cap := self._passed_process_caps():
                     return cap
                 if now >= self._next_walk and (cap := self._passed_disk_cap()):
@@ -136,5 +135,6 @@ class Run:
         room = self._caps.disk_bytes - self._family.unlinked_bytes()
         full = folder.exceeds(self._root, room, self._caps.files)
         # A large folder is walked less often, so that the walk leaves time for the program.
-        self._next_walk = time.monotonic() + max(DISK_TICK, 20 * (time.thread_time() - began))
+        pause = max(TICKS_A_WALK * self._caps.tick, 20 * (time.thread_time() - began))
+        self._next_walk = time.monotonic() + pause
         return "disk" if full else None
