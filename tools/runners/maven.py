@@ -14,11 +14,11 @@ from indict.tools.runners.layout import usual_test
 from indict.tools.runners.reading import joined, nearest_folder, text_of
 from indict.tools.runners.results import WHOLE_RUN, merged, not_built, numbered, result
 from indict.tools.runners.runner import Ended, Launch, Reading, Runner, hook
+from indict.tools.sandbox import syntax
 from indict.tools.sandbox.causes.exceptions import java_cause
+from indict.tools.sandbox.languages.java_source import package_of, public_name, top_types
 
 _TEST_FILES = re.compile(r"(^|/)(Test\w*|\w*(Tests?|TestCase))\.(java|kt)$")
-_PACKAGE = re.compile(r"^\s*package\s+([\w.]+)", re.MULTILINE)
-_CLASS = re.compile(r"^(public\s+)?(?:final\s+)?class\s+(\w+)", re.MULTILINE)
 _SET_UP = re.compile(r"RunBefores\.invokeMethod|interceptBefore(Each|All)Method|TestCase\.setUp")
 _RUNNING = re.compile(r"^(?:\[INFO\] )?Running ([\w.$]+)$", re.MULTILINE)
 _FINISHED = re.compile(r"Tests run: .* in ([\w.$]+)$", re.MULTILINE)
@@ -29,9 +29,9 @@ _IDENTITY = re.compile(r"(?<=\w)@[0-9a-f]{5,8}\b")
 def _launch(tree: Tree, command: str, only: Sequence[str]) -> Launch:
     classes = []
     for path in only:
-        package = _PACKAGE.search(text_of(tree, path))
+        package = package_of(text_of(tree, path))
         name = posixpath.splitext(posixpath.basename(path))[0]
-        classes.append(f"{package[1]}.{name}" if package else name)
+        classes.append(f"{package}.{name}" if package else name)
     # The wrapper would download a Maven of its own.
     command = re.sub(r"(?<!\S)(\S*/)?mvnw(?!\S)", "mvn", command)
     scratch = {"classes": ",".join(classes).encode()}
@@ -111,10 +111,10 @@ def _test_root(tree: Tree, wanted: str | None) -> str:
 def _place(tree: Tree, name: str, code: str, wanted: str | None) -> str:
     """The path that Java demands for the code's package and class."""
     sample = code or text_of(tree, usual_test(tree, _TEST_FILES) or "")
-    package = _PACKAGE.search(sample)
-    classes = sorted(_CLASS.findall(code), key=lambda found: not found[0])
-    title = classes[0][1] if classes else f"{name.title().replace('_', '')}Test"
-    folder = joined(_test_root(tree, wanted), package[1].replace(".", "/") if package else "")
+    root = syntax.parse("java", code)
+    classes = [syntax.name_of(one) for one in top_types(root) if one.kind() == "class_declaration"]
+    title = public_name(root) or next(iter(classes), f"{name.title().replace('_', '')}Test")
+    folder = joined(_test_root(tree, wanted), package_of(sample).replace(".", "/"))
     path = joined(folder, f"{title}.java")
     # The file's name cannot change. A class that exists already is then a duplicate to javac,
     # whose error tells the author to rename it.

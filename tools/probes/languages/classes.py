@@ -5,13 +5,14 @@ import re
 from indict.tools.probes.form import Form, Setting, filled, quoted
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages.classes import main_class
+from indict.tools.sandbox.languages.java_source import modifier, top_types
 
 _JAVA_GUIDE = (
     "Define `class Probe {{ static Object probe(byte[] data) throws Exception {{...}} }}`{}. It "
     "turns data into arguments, calls the code, checks with `assert` what must hold for every "
     "input, and returns the result. Other exceptions count as refusals."
 )
-_HEAD = re.compile(r"\A(?:\s*(?:(?:import|package|using)\s[^;(]*;|//.*))*")
+_HEAD = ("package_declaration", "import_declaration", "using_directive")
 _JAVA_ENTRIES = {
     "": "public static void main(String[] arguments)",
     "junit4": "@org.junit.Test\n    public void holds()",
@@ -21,9 +22,12 @@ _JAVA_ENTRIES = {
 
 def _in_class(language: str, code: str, method: str) -> tuple[str, str]:
     """`code` with its probe in a class, and that class's name."""
-    if around := main_class(syntax.parse(language, code), method):
+    root = syntax.parse(language, code)
+    if around := main_class(root, method):
         return code, ".".join(around)
-    return _HEAD.sub(r"\g<0> class Probing {", code, count=1) + "\n}", "Probing"
+    head = [node for node in root.children() if node.kind() in _HEAD]
+    end = head[-1].range().end.index if head else 0
+    return f"{code[:end]} class Probing {{{code[end:]}\n}}", "Probing"
 
 
 def _is_void(code: str) -> bool:
@@ -34,9 +38,11 @@ def _java(template: str, code: str, setting: Setting, **values: str) -> str:
     title = setting.name.title().replace("_", "")
     title = title if title[0].isalpha() else f"Probe{title}"
     code, owner = _in_class("java", code, "probe")
-    code = re.sub(
-        r"\bpublic +(?=(final +)?class\b)|\bprivate +(?=static [^(=;]*\bprobe\()", "", code
-    )
+    root = syntax.parse("java", code)
+    methods = root.find_all(kind="method_declaration")
+    words = [modifier(one, "public") for one in top_types(root)]
+    words += [modifier(one, "private") for one in methods if syntax.name_of(one) == "probe"]
+    code = syntax.edit(code, [(word, "") for word in words if word])
     if setting.runner:
         # The test files of a package share their names.
         code = syntax.rename("java", code, syntax.top_names(syntax.parse("java", code)), title)

@@ -14,14 +14,20 @@ def declarations(root: Node, kind: str) -> list[Node]:
 
 def dotted_name(declaration: Node) -> str:
     """What a package or an import declares, such as `java.util.*`, without any comment in it."""
-    parts = [node for node in declaration.named_children() if node.kind() in _NAMES]
+    return _dotted([node for node in declaration.named_children() if node.kind() in _NAMES])
+
+
+def _dotted(parts: list[Node]) -> str:
     leaves = (leaf for part in parts for leaf in syntax.find(part, {"identifier", "asterisk"}))
     return ".".join(leaf.text() for leaf in leaves)
 
 
 def package_of(code: str) -> str:
-    found = declarations(syntax.parse("java", code), "package")
-    return dotted_name(found[0]) if found else ""
+    """It reads Kotlin's too, which has no semicolon."""
+    root = syntax.parse("java", code)
+    word = next((node for node in syntax.walk(root) if node.kind() == "package"), None)
+    name = word and next((node for node in word.next_all() if node.kind() in _NAMES), None)
+    return _dotted([name]) if name else ""
 
 
 def without(code: str, *kinds: str) -> str:
@@ -53,7 +59,7 @@ def public_name(root: Node) -> str | None:
 
 def with_exits(code: str, replacement: str) -> str:
     """`code`, calling `replacement` in place of `System.exit`."""
-    edits = []
+    edits: list[syntax.Edit] = []
     for call in syntax.parse("java", code).find_all(kind="method_invocation"):
         owner, name = call.field("object"), call.field("name")
         if owner and name and name.text() == "exit" and owner.text() in _SYSTEM:
