@@ -9,7 +9,7 @@ from indict.tools.files import read_text
 
 _ROOT_MARKS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "package.json", "go.mod", "Cargo.toml"),
-    *("pom.xml", ".git"),
+    *("pom.xml", "*.sln", "*.slnx", ".git"),
 )
 
 
@@ -55,6 +55,6 @@ def _root_around(file: Path) -> Path:
     for folder in file.parents:
         if folder == Path.home():
             break
-        if any((folder / mark).exists() for mark in _ROOT_MARKS) or folder == here:
+        if any(any(folder.glob(mark)) for mark in _ROOT_MARKS) or folder == here:
             return folder
     return file.parent

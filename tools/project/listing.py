@@ -36,6 +36,8 @@ def place_in_repository(root: Path) -> str:
 def _listed(root: Path) -> Iterator[tuple[str, bool]]:
     excluded = [*_NEVER_ADDED]
     excluded += [f"/{name}/" for mark, name in _BUILD_FOLDERS.items() if (root / mark).exists()]
+    if any(root.glob("*.sln*")) or any(root.glob("*.csproj")):
+        excluded += ["obj/", "**/bin/Debug/", "**/bin/Release/"]
     excluded += [f"/{config.parent.name}/" for config in root.glob("*/pyvenv.cfg")]
     command = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]
     command += [f"--exclude={pattern}" for pattern in excluded]
