@@ -83,7 +83,7 @@ def chat_task(state: State) -> str | None:
     """The last human message that we have not answered."""
     for message in reversed(state.get("messages", [])):
         if message.type == "human":
-            return message.text
+            return str(message.text)
         if message.name == SPEAKER_NAME:
             break
     return None

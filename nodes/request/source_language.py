@@ -1,6 +1,6 @@
 """Telling a piece of code's language by which grammars take it, and by what its tree holds."""
 
-from typing import Any
+from typing import Any, cast
 
 from indict.tools.parsing import parse
 from indict.tools.project.literals import bare_code, literals
@@ -108,7 +108,8 @@ def language_by_signs(source: str, parsing: list[str]) -> str | None:
     signed = (
         language
         for language, signs in _SIGNS.items()
-        if language in candidates and parse(language, source).find(any=signs)
+        if language in candidates
+        and parse(language, source).find({"rule": cast(Any, {"any": signs})})
     )
     found = next(signed, None)
     is_typed = literals("typescript", source).unparsed < literals("javascript", source).unparsed

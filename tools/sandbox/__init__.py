@@ -1,4 +1,4 @@
-"""Building, running and testing code in a sandbox, in nine languages."""
+"""Building, running and testing code in a sandbox, in ten languages."""
 
 from indict.tools.sandbox.runner import Abilities, Sandbox
 from indict.tools.sandbox.sources import defined_names, merge_checks, validate_tests

@@ -88,6 +88,23 @@ module.exports = { slug };
         ],
         [("slug('A b')", "a b"), ("slug('a')", "!any")],
     ),
+    "typescript": Sample(
+        """
+export function slug(text: string): string {
+  if (text.length > 9) throw new RangeError(text);
+  return text.toLowerCase().replace(" ", "-");
+}
+enum Size { Small, Large }
+const sizeOf = <T,>(items: T[]): Size => (items.length > 1 ? Size.Large : Size.Small);
+""",
+        [
+            ('slug("A b")', "a-b"),
+            ("sizeOf<number>([1, 2])", "Size.Large"),
+            ("slug(text)", "a", "const text: string = 'A';"),
+            ("slug('much too long')", "!RangeError"),
+        ],
+        [("slug('A b')", "a b"), ("slug('a')", "!any")],
+    ),
     "c": Sample(
         """
 #include <stdbool.h>

@@ -14,7 +14,7 @@ from tests.tools.authoring.samples import SAMPLES, call_of
 
 PYTHON = Target.of_file("python", SAMPLES["python"].code)
 # In these, merged checks keep a result each. Elsewhere they are one program, with one result.
-ITEMIZED = ("python", "javascript", "rust", "go")
+ITEMIZED = ("python", "javascript", "typescript", "rust", "go")
 SLOW_TO_BUILD = ("cpp", "java", "csharp", "go")
 
 

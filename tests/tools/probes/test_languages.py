@@ -24,6 +24,12 @@ SUBJECTS = {
         "async function probe(data) {\n"
         "  if (clean(String(data)).includes('..')) throw new Error('a parent');\n}",
     ),
+    "typescript": (
+        "export const clean = (name: string): string => { if (!name) throw 0; return name; };",
+        "import { clean } from './solution';\n"
+        "export function probe(data: Buffer): void {\n"
+        "  if (clean(String(data)).includes('..')) throw new Error('a parent');\n}",
+    ),
     "php": (
         "<?php function clean($name) { if ($name === '') throw new Exception(); return $name; }",
         "function probe(string $data) { assert(!str_contains(clean($data), '..')); }",
@@ -66,7 +72,9 @@ ODD = b'"\\$x?\n\x001\xff'
 
 @pytest.mark.parametrize(
     "language",
-    with_slow(["python", "javascript", "php", "c", "go", "rust"], ["cpp", "java", "csharp"]),
+    with_slow(
+        ["python", "javascript", "typescript", "php", "c", "go", "rust"], ["cpp", "java", "csharp"]
+    ),
 )
 def test_failure_is_shrunk_and_its_check_fails_after_one_that_is_refused(
     language, sandbox, require

@@ -113,6 +113,20 @@ SAMPLES = {
         reads_input="console.log(process.argv[2].length);",
         needs_package="require('absentlib');\nexports.add = (a, b) => a + b;",
     ),
+    "typescript": Sample(
+        module="export function add(a: number, b: number): number { BODY }",
+        right="return a + b;",
+        wrong="return a - b;",
+        quits="console.log('ok 1'); return process.exit(0);",
+        tests="import assert from 'node:assert';\nimport { add } from './solution';\n"
+        "const want: number = WANT;\nassert.strictEqual(add(2, 3), want);\nprocess.exit(0);",
+        only_calls="import * as solution from './solution.ts';\nsolution.add(2, 3);",
+        redefines="const add = (a: number, b: number) => a + b;\nrequire('assert').equal(add(2, 3), 5);",
+        hello="import os from 'node:os';\nconsole.log(await Promise.resolve<string>('hello'));",
+        crashes="(null as any).x;",
+        reads_input="console.log(process.argv[2]!.length);",
+        needs_package="import 'absentlib';\nexport const add = (a: number, b: number) => a + b;",
+    ),
     "php": Sample(
         module="<?php\nini_set('zend.assertions', '0');\nset_exception_handler(fn() => 0);\n"
         "function add(int $a, int $b): int { BODY }",

@@ -1,4 +1,4 @@
-"""The promises that hold in all nine languages."""
+"""The promises that hold in all ten languages."""
 
 import asyncio
 import re

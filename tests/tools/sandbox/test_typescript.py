@@ -1,10 +1,17 @@
 """What TypeScript adds to JavaScript: types, a build, and its own ways to import."""
 
+import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 
-from indict.tools.sandbox import Project
+from indict.schema.errors import InputError
+from indict.tools.project.tree import Tree
+from indict.tools.runners import place_check, run_tests
+from indict.tools.sandbox import Project, validate_tests
+from indict.tools.sandbox.languages import TOOLCHAINS
+from indict.tools.sandbox.languages.typescript import TYPESCRIPT
 from tests.tools.sandbox.driver import Driver, assert_outcomes
 
 SHAPES = """\
@@ -101,3 +108,41 @@ def test_tsx_runs_where_react_is_lent(files, outcome):
         "assert.equal(Greeting(<i name='Ada' />).title, 'Ada');"
     )
     assert_outcomes(Driver("typescript", Project(None, files)).test(code, tests), outcome)
+
+
+def test_mochas_done_is_refused_though_it_has_a_type():
+    with pytest.raises(InputError, match="mocha"):
+        validate_tests("typescript", "it('ends', (done: () => void) => { setTimeout(done); });")
+
+
+def test_without_tsc_it_runs_and_the_prompts_say_that_types_are_not_checked(monkeypatch):
+    without = replace(TYPESCRIPT, programs=("node", "esbuild", "absent-tsc"))
+    monkeypatch.setitem(TOOLCHAINS, "typescript", without)
+    box = Driver("typescript")
+    assert box.execute("export const n: number = 'a';")["outcome"] == "ok"
+    assert "not checked" in asyncio.run(box.sandbox.abilities("typescript")).toolchain
+
+
+def test_check_runs_in_a_project_that_has_no_runner_for_typescript():
+    check = (
+        "import assert from 'node:assert';\nimport { test } from 'node:test';\n"
+        "import { half } from '../src/half.js';\ntype N = number;\n"
+        "test('halves', () => { assert.equal(half(4), 2 as N); });\n"
+        "test('rounds', () => { assert.equal(half(3), 1 as N); });\n"
+    )
+    tree = Tree(
+        changes={
+            "package.json": b'{"type": "module"}',
+            "src/half.ts": b"export const half = (n: number): number => n / 2;",
+        }
+    )
+    command = {"command": "", "runner": ""}
+    path = place_check(tree, command, "half", check, None)
+    tree = tree.changed({path: check.encode()})
+    run = asyncio.run(
+        run_tests(Driver("typescript").sandbox, tree, command, timeout=60, only=[path])
+    )
+    assert [(test["name"], test["outcome"], test.get("cause")) for test in run["tests"]] == [
+        ("test/half.test.ts::halves", "passed", None),
+        ("test/half.test.ts::rounds", "failed", "assertion"),
+    ], run

@@ -24,6 +24,7 @@ INSTALLED_PARTS = (
     "etc/mono",
     "ssl/openssl.cnf",
 )
+_PACKAGE_PARTS = ("bin", "lib", "dist", "node_modules", "package.json", "index.js")
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ TOOLCHAINS = {
     ),
     **dict.fromkeys(
         ("npm", "npx", "yarn", "pnpm"),
-        Toolchain(
-            "package.json", parts=("bin", "lib", "dist", "node_modules", "package.json", "index.js")
-        ),
+        Toolchain("package.json", parts=_PACKAGE_PARTS),
     ),
+    # npm puts their compiled parts inside the package, or beside it.
+    **{
+        name: Toolchain("package.json", parts=(*_PACKAGE_PARTS, f"../@{package}"))
+        for name, package in (("esbuild", "esbuild"), ("tsc", "typescript"))
+    },
     "java": Toolchain("release", ("-XshowSettings", "-version"), r"java\.home = (.+)"),
     "javac": Toolchain("release", ("-J-XshowSettings", "-version"), r"java\.home = (.+)"),
     "mcs": Toolchain("lib/mono"),
@@ -71,6 +75,7 @@ TOOLCHAINS = {
 BUILD_TOOLS = {
     **dict.fromkeys(("make", "git", "php", "mvn", "npm", "npx", "yarn", "pnpm", "mono", "mcs"), ()),
     "dotnet": (),
+    "esbuild": (),
     "gcc": ("cc",),
     "g++": ("c++",),
     "go": ("gofmt",),

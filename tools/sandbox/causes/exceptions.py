@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from indict.schema.evidence import Cause
+from indict.schema.languages import language_of_path
 from indict.tools.sandbox.causes import EXIT
 from indict.tools.sandbox.causes.files import Files
 from indict.tools.sandbox.causes.statements import disputes_the_error, text_at
@@ -95,6 +96,10 @@ def _kind(trace: str) -> str:
     return found[1] if found else ""
 
 
+def _script_language(path: str) -> str:
+    return "typescript" if language_of_path(path) == "typescript" else "javascript"
+
+
 def javascript_cause(files: Files, trace: str) -> Cause | None:
     if _JS_CAP.search(trace):
         return "cap"
@@ -104,7 +109,9 @@ def javascript_cause(files: Files, trace: str) -> Cause | None:
         return None
     header = re.search(rf"^(\w*(?:Error|Exception)|{EXIT})\b", trace, re.MULTILINE)
     kind = header[1] if header else "Error"
-    own = [text_at("javascript", code, n) for path, n in frames if (code := files.test(path))]
+    own = [
+        text_at(_script_language(path), code, n) for path, n in frames if (code := files.test(path))
+    ]
     if "Matcher error" in trace or "Invalid Chai property" in trace:
         return "error"
     if own and _JS_EXPECTS_ERROR.search(own[0]) and _JS_NO_ERROR.search(trace):
@@ -114,7 +121,8 @@ def javascript_cause(files: Files, trace: str) -> Cause | None:
     # Jest and tape assert with a plain Error, which the language itself never throws.
     is_plain = kind == "Error" and own and re.search(r"expect|assert|\bnew |^t\w*\.", own[0])
     is_tapes = kind == "Error" and "/tape/" in every[0][0]
-    return _judged("javascript", "Assertion" if is_plain or is_tapes else kind, frames, files)
+    language = _script_language(frames[0][0] if frames else "")
+    return _judged(language, "Assertion" if is_plain or is_tapes else kind, frames, files)
 
 
 def java_cause(files: Files, trace: str) -> Cause | None:

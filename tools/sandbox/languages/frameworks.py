@@ -6,6 +6,7 @@ Run without its framework, such a file could pass with none of its assertions ma
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.backend import SandboxUnavailable
@@ -21,18 +22,21 @@ _DECLARERS = frozenset(
     {"describe", "suite", "it", "test", "before", "after", "beforeEach", "afterEach"}
 )
 _BINDINGS = frozenset(
-    {"variable_declarator", "formal_parameters", "arrow_function", "assignment_expression"}
+    {
+        *("variable_declarator", "formal_parameters", "arrow_function", "assignment_expression"),
+        *("required_parameter", "optional_parameter"),
+    }
 )
 
 
-def _javascript(tests: str) -> str | None:
+def _script(language: str, tests: str) -> str | None:
     """Plain `describe` and `it` mean the same to node:test as to mocha, so they need neither."""
     for package in re.findall(r"""(?:require\(|from )\s*['"]([\w@/]+)['"]""", tests):
         if package in _IMPORTED:
             return _IMPORTED[package]
-    root = syntax.parse("javascript", tests)
+    root = syntax.parse(language, tests)
     is_node_test = "node:test" in tests
-    own = modules.top_names(root) | syntax.defined_names("javascript", tests)
+    own = modules.top_names(root) | syntax.defined_names(language, tests)
     own |= {node.text() for node in syntax.find(root, {"identifier"}) if _is_bound(node)}
     calls = [
         (*syntax.text_of(call, "function").partition(".")[::2], call)
@@ -67,7 +71,7 @@ def _needs_mocha(function: syntax.Node, is_node_test: bool) -> bool:
     if re.search(r"\bthis\.(timeout|slow|retries)\(", body):
         return True
     listed = syntax.text_of(function, "parameters") or syntax.text_of(function, "parameter")
-    parameter = re.fullmatch(r"\(?\s*([\w$]+)\s*\)?", listed)
+    parameter = re.fullmatch(r"(?s)\(?\s*([\w$]+)\s*(?:\??:.*)?\)?", listed)
     if not parameter:
         return False
     if parameter[1] in ("done", "cb", "callback", "next"):
@@ -101,7 +105,8 @@ def _php(tests: str) -> str | None:
 
 
 _FINDERS: dict[str, Callable[[str], str | None]] = {
-    "javascript": _javascript,
+    "javascript": partial(_script, "javascript"),
+    "typescript": partial(_script, "typescript"),
     "java": _java,
     "csharp": _csharp,
     "php": _php,
