@@ -20,6 +20,10 @@ _SLOW = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Also run the cases marked slow.")
+
+
 def pytest_configure(config):
     """No test may reach a service, or spend a key, that the developer's shell names."""
     for name in list(os.environ):
@@ -31,6 +35,11 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(
+            items=[one for one in items if one.get_closest_marker("slow")]
+        )
+        items[:] = [one for one in items if not one.get_closest_marker("slow")]
     if hasattr(config, "workerinput"):
         items.sort(key=lambda item: [part not in item.location[0] for part in _SLOW])
 

@@ -1,6 +1,8 @@
 """Which folder may import which, as the table in docs/development.md says, and no circles."""
 
 import ast
+import subprocess
+import sys
 import tomllib
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
@@ -112,3 +114,10 @@ def test_circle_behind_type_checking_is_caught(tmp_path):
         "tools/b.py": "if TYPE_CHECKING:\n    from indict.tools.a import A",
     }
     assert set(circle(planted(tmp_path, files))) == {"indict.tools.a", "indict.tools.b"}
+
+
+def test_verify_starts_without_the_libraries_of_the_graph():
+    code = "import sys, indict.changes.verifying, indict.changes.formats; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    assert "indict.nodes.executor" in loaded
+    assert [name for name in loaded if name.startswith(("langgraph", "langchain"))] == []

@@ -1,6 +1,6 @@
 """Each task's hidden tests tell its two reference solutions apart, in the real sandbox.
 
-The first task of each language is tried, or every task with INDICT_TEST_EVERY_TASK=1.
+The first task of each language is tried, or every task with --slow.
 """
 
 import asyncio
@@ -12,13 +12,13 @@ import pytest
 from indict.evals.suite import load_suite
 from indict.tools.sandbox import Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
+from tests.slow import with_slow
 
 
 def chosen_tasks():
     tasks = load_suite()
-    if os.environ.get("INDICT_TEST_EVERY_TASK"):
-        return tasks
-    return [next(rows) for _, rows in groupby(tasks, lambda row: row["language"])]
+    first = [next(rows) for _, rows in groupby(tasks, lambda row: row["language"])]
+    return with_slow(first, [row for row in tasks if row not in first])
 
 
 @pytest.fixture(scope="module")

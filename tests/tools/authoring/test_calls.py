@@ -1,7 +1,6 @@
 """A check that is given as a call becomes a test that passes and fails as the call says."""
 
 import asyncio
-import os
 
 import pytest
 
@@ -10,12 +9,12 @@ from indict.tools.authoring import BadCall, Target, write_check
 from indict.tools.project.tree import Tree
 from indict.tools.runners import detect_command, place_check, run_tests
 from indict.tools.sandbox import merge_checks
+from tests.slow import slow_for
 from tests.tools.authoring.samples import SAMPLES, call_of
 
 PYTHON = Target.of_file("python", SAMPLES["python"].code)
 # In these, merged checks keep a result each. Elsewhere they are one program, with one result.
 ITEMIZED = ("python", "javascript", "typescript", "rust", "go")
-SLOW_TO_BUILD = ("cpp", "java", "csharp", "go")
 
 
 def written(language, kind, cases):
@@ -24,15 +23,13 @@ def written(language, kind, cases):
     return [(call.name, write_check(call, target).code) for call in calls]
 
 
-@pytest.mark.parametrize("language", SAMPLES)
+@pytest.mark.parametrize("language", slow_for(SAMPLES, "cpp", "java", "csharp", "go"))
 def test_true_calls_pass_and_false_ones_fail(language, box_for):
     sample = SAMPLES[language]
     right, wrong = (
         written(language, "right", sample.right),
         written(language, "wrong", sample.wrong),
     )
-    if language in SLOW_TO_BUILD and not os.environ.get("INDICT_TEST_SLOW_BUILDS"):
-        pytest.skip("It is slow to build. Set INDICT_TEST_SLOW_BUILDS=1 to run it.")
     box = box_for(language)
     results = box.test(sample.code, merge_checks(language, right + wrong))
     if language not in ITEMIZED:

@@ -10,7 +10,7 @@ from indict.tools.probes.availability import EngineChoice, engine_choices
 from indict.tools.probes.languages import python
 from indict.tools.sandbox import Sandbox
 from indict.tools.sandbox.backend import SandboxConfig
-from tests.tools.probes.slow import with_slow
+from tests.slow import with_slow
 
 CALLS = "from solution import f\ndef probe(data):\n    return f(data)\n"
 

@@ -11,7 +11,7 @@ import pytest
 from indict.tools.probes import FileTarget, check_for, fuzz
 from indict.tools.sandbox import merge_checks
 from indict.tools.sandbox.languages import TOOLCHAINS
-from tests.tools.probes.slow import with_slow
+from tests.slow import with_slow
 
 SUBJECTS = {
     "python": (

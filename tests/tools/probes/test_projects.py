@@ -7,7 +7,7 @@ import pytest
 from indict.tools.probes import ProjectTarget, check_for, fuzz
 from indict.tools.runners import detect_command, run_tests
 from tests.projects import PROJECTS, encoded
-from tests.tools.probes.slow import with_slow
+from tests.slow import with_slow
 
 PYTHON = """from names import is_safe
 

@@ -1,7 +1,6 @@
 """`dotnet test` as a project's runner. A run takes seconds, so most cases are of its reports."""
 
 import asyncio
-import os
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
@@ -204,9 +203,7 @@ def test_check_is_restored_from_the_cache_and_runs_alone_with_its_reach(project)
     assert list(read_marks(marks)) == [1]
 
 
-@pytest.mark.skipif(
-    not os.environ.get("INDICT_TEST_SLOW_BUILDS"), reason="Set INDICT_TEST_SLOW_BUILDS=1."
-)
+@pytest.mark.slow
 def test_exit_with_0_is_no_pass_and_a_package_of_another_version_is_unavailable(project):
     def run(path, text):
         tree, sandbox = project.changed(encoded({path: text})), Sandbox(SandboxConfig("landlock"))

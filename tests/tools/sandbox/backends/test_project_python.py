@@ -8,6 +8,8 @@ from dataclasses import replace
 
 import pytest
 
+from indict.tools.sandbox.backends.lent_python import describe
+from indict.tools.sandbox.lending.python import PythonLoans
 from indict.tools.sandbox.shell_job import ShellJob
 from tests.tools.sandbox.backends import sites
 from tests.tools.sandbox.backends.projects import (
@@ -231,3 +233,18 @@ def test_compiled_packages_of_another_python_are_named_when_a_command_fails(make
     done = asyncio.run(sandbox.run_shell(tree, ShellJob("false", 60)))
     assert "compiled packages (fast) were built for this machine's Python 3.2" in done.note
     assert done.note in asyncio.run(sandbox.lent(tree))[-1]
+
+
+def test_offer_is_made_again_for_other_files_and_for_a_new_reading(tmp_path):
+    site = make_venv(tmp_path / "venv")
+    lender, loans = describe(str(tmp_path / "venv/bin/python")), PythonLoans()
+    tree = make_tree(tmp_path / "shop", {"pyproject.toml": "", "a.py": ""})
+
+    def offer(tree):
+        return loans.offer(tree, "work/project/shop", lender, None)
+
+    first = offer(tree)
+    assert offer(tree.changed({"a.py": b"x = 1"})) is first
+    assert "/src" in str(offer(tree.changed({"src/b.py": b""})).layout.texts.values())
+    write(site, record("late"))
+    assert "late" in offer(make_tree(tree.root, {"pyproject.toml": "", "a.py": ""})).phrases[0]
