@@ -30,6 +30,9 @@ def pytest_configure(config):
         is_ours = name.startswith(_SERVICES) and not name.startswith("INDICT_TEST_")
         if is_ours or name == "VIRTUAL_ENV":
             del os.environ[name]
+    # Nor may it ask the developer's Docker, as `doctor` would. The tests' own engine is Podman.
+    os.environ["DOCKER_HOST"] = f"unix://{config.rootpath}/build/absent.sock"
+    os.environ.pop("DOCKER_CONTEXT", None)
     # By default, the collector would walk our libraries' many objects again and again.
     gc.set_threshold(50_000)
 
