@@ -30,6 +30,7 @@ _NO_MODULE = re.compile(
 )
 _IS_MODULE = re.compile(r"^\s*(import\s[^(]|export\s)", re.MULTILINE)
 _NPX = re.compile(r"npx +(mocha|jest|vitest|tape)(?= |$)")
+_TYPED = " The runner may check its types."
 _HOOK = "--require $INDICT_SCRATCH/node.cjs"
 
 
@@ -164,7 +165,7 @@ def _guide(runner: str, body: str) -> Callable[[Tree, str], str]:
         return (
             f"A check is a new {runner} file, such as `{path}`, with {body}. Load the project's "
             f"code with `{'import' if uses_import else 'require'}`, by a path relative to that "
-            f"file{model}."
+            f"file{model}.{_TYPED * path.endswith(('.ts', '.tsx'))}"
         )
 
     return guide

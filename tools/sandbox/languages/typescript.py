@@ -89,7 +89,7 @@ _UNCHECKED = replace(
     title="TypeScript on Node {version} (types are not checked; no browser)",
     check_guide=(
         "Write a script that imports from './solution' and uses node:assert or node:test.\n"
-        "Any top-level name can be imported. Its types are not checked.\n"
+        "Any top-level name can be imported. Its types are not checked, and it may use JSX.\n"
         "Await whatever is async. There is no Jest, Vitest, mocha or `done`.\n"
         "import assert from 'node:assert';\n"
         "import { add } from './solution';\n"
@@ -105,7 +105,7 @@ TYPESCRIPT = replace(
     _UNCHECKED,
     programs=("node", "esbuild", "tsc"),
     probe=("tsc", "--version"),
-    title="TypeScript {version} on Node (no browser)",
+    title="TypeScript {version} on Node (a type error fails the build; enums work; no browser)",
     program=_checked_program,
     fallback=_UNCHECKED,
 )
