@@ -91,17 +91,18 @@ class PythonLoans:
         self, tree: Tree, place: str, lender: Interpreter | None, foreign: Interpreter | None
     ) -> Offer:
         # An offer goes by which files there are, and by the text of manifests alone.
-        key = frozenset(
+        files = frozenset(
             (path, data if path.endswith(MANIFESTS) else data is None)
             for path, data in tree.changes.items()
             if path.endswith(MANIFESTS) or data is None or path not in tree.on_disk
         )
+        key = (files, tree.lent, place, repr(lender), repr(foreign))
         with self._lock:
             if tree.on_disk is not self._reading or tree.root is None:
                 self._reading, self._offers = tree.on_disk, {}
-            if (key, tree.lent) not in self._offers:
-                self._offers[key, tree.lent] = _lend_python(tree, place, lender, foreign)
-            return self._offers[key, tree.lent]
+            if key not in self._offers:
+                self._offers[key] = _lend_python(tree, place, lender, foreign)
+            return self._offers[key]
 
 
 def _lend_python(
