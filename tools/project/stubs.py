@@ -10,6 +10,7 @@ from indict.tools.project.tree import Tree
 from indict.tools.project.workspace import Workspace
 from indict.tools.sandbox import syntax
 from indict.tools.sandbox.languages import TOOLCHAINS
+from indict.tools.sandbox.languages.typescript import unchecked
 
 
 def stubbed(tree: Tree, paths: Iterable[str], since: Workspace | None = None) -> dict[str, bytes]:
@@ -22,7 +23,9 @@ def stubbed(tree: Tree, paths: Iterable[str], since: Workspace | None = None) ->
         language, text = language_of_path(path), text_or_none(tree.read(path))
         if language and text:
             old = text_or_none(since.original(path)) if since else None
-            stubs[path] = emptied(language, text, _changed_functions(path, old, text)).encode()
+            stub = emptied(language, text, _changed_functions(path, old, text))
+            # A runner that checks types would refuse a function that returns nothing.
+            stubs[path] = (unchecked(stub) if language == "typescript" else stub).encode()
     return stubs
 
 

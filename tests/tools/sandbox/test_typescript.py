@@ -134,6 +134,7 @@ def test_check_runs_in_a_project_that_has_no_runner_for_typescript():
         changes={
             "package.json": b'{"type": "module"}',
             "src/half.ts": b"export const half = (n: number): number => n / 2;",
+            "src/half.ts.cjs": b"exports.half = (n) => n >> 1;",
         }
     )
     command = {"command": "", "runner": ""}

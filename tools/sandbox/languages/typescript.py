@@ -1,6 +1,7 @@
 """TypeScript and TSX. esbuild makes JavaScript of them, which runs under JavaScript's harness."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -43,7 +44,7 @@ class _File:
 
 def unchecked(code: str) -> str:
     """`code` with a note that tsc is to pass over it."""
-    return f"// @ts-nocheck\n{code}"
+    return re.sub(r"\A(#!.*\n)?", r"\g<0>// @ts-nocheck\n", code, count=1)
 
 
 def _required(specifier: str) -> str | None:
@@ -81,6 +82,12 @@ def _tests(source: Source, tests: str) -> Job:
     return replace(job, build=compiled.build, read_cause=read_cause)
 
 
+def _lacks(errors: str, source: Source, tests: str) -> str | None:
+    if found := re.search(r"^tsc did not check it: (.{0,200})", errors, re.MULTILINE):
+        return f"tsc could not check its types ({found[1]}). Install TypeScript 5 or later."
+    return javascript.lacks(errors, source, tests)
+
+
 _UNCHECKED = replace(
     javascript.JAVASCRIPT,
     file="solution.ts",
@@ -107,5 +114,6 @@ TYPESCRIPT = replace(
     probe=("tsc", "--version"),
     title="TypeScript {version} on Node (a type error fails the build; enums work; no browser)",
     program=_checked_program,
+    lacks=_lacks,
     fallback=_UNCHECKED,
 )
