@@ -17,8 +17,8 @@ from typing import Any
 
 import yaml
 
+from indict.schema.settings import Plan
 from indict.tools.probes import (
-    DEFAULT_SECONDS,
     FileTarget,
     Fuzzed,
     ProjectTarget,
@@ -141,7 +141,7 @@ async def real_release(sandbox: Sandbox, folder: Path, seconds: float, seed: int
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--seconds", type=float, default=DEFAULT_SECONDS)
+    parser.add_argument("--seconds", type=float, default=Plan().fuzz_seconds)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sandbox", choices=("landlock", "container"), default="landlock")
     parser.add_argument("--real", type=Path)

@@ -122,6 +122,11 @@ def kind_of_pass(result: CheckResult) -> CheckKind:
     return "security" if "is_found" in result else result["kind"]
 
 
+def is_evidence(check: Check) -> bool:
+    """Whether the check has failed, or holds an input on which a probe of this run failed."""
+    return bool(check.get("has_failed") or check.get("probe"))
+
+
 def showed_harm(check: Check) -> bool:
     return check["kind"] == "security" and check.get("has_failed", False)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from indict.nodes.rules.checks import afresh, made_from, unused_name
+from indict.nodes.rules.checks import afresh, is_evidence, made_from, unused_name
 from indict.schema.critique import Dismissal, NewCheck
 from indict.schema.evidence import Finding
 from indict.schema.result import Author, Check, Critic, Draft
@@ -18,11 +18,11 @@ def mend_checks(
 ) -> tuple[list[Check], list[NewCheck]]:
     """Put new checks in the place of those that were sent back, and return the others too.
 
-    A namesake comes first. A check that has failed is evidence, so only a withdrawal ends it.
+    A namesake comes first. Only a withdrawal ends a check that is evidence.
     """
     known = {check["code"] for check in checks}
     fresh = [one for one in new if one.code not in known and len(one.code) <= _LONGEST_CHECK]
-    waiting = [c for c in checks if c["id"] in sent_back and not c.get("has_failed")]
+    waiting = [c for c in checks if c["id"] in sent_back and not is_evidence(c)]
     names = {one.name for one in new}
     mended: dict[str, Check] = {}
     for old in sorted(waiting, key=lambda check: check["name"] not in names):
@@ -95,12 +95,12 @@ def withdraw_checks(
     withdrawals: list[tuple[str, str]],
     critics: Sequence[Critic],
 ) -> list[Check]:
-    """A check that has failed needs the word of all `critics`, and any other its author's."""
+    """A check that is evidence needs the word of all `critics`, and any other its author's."""
     reasons = {_plain(name): reason for name, reason in withdrawals}
 
     def withdrawn(check: Check) -> Check:
         author, reason = check["origin"], reasons.get(_plain(check["name"]))
-        needed = set(critics) if check.get("has_failed") else {author}
+        needed = set(critics) if is_evidence(check) else {author}
         if not reason or critic not in needed or author in ("actor", "probe"):
             return check
         given = {critic: reason} | check.get("withdrawals", {})

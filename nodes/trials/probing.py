@@ -78,7 +78,7 @@ async def _is_idle(state: State, tracer: Tracer, probe: Probe, found: Fuzzed) ->
 async def _differences(
     state: State, index: int, probe: Probe, trials: Trials, inputs: list[bytes], seeds: list[bytes]
 ) -> list[Difference]:
-    """Draft 0 is run only if it has run before, which means that it passed the gate."""
+    """Draft 0 is run only if it has run before: it passed the gate, or is the user's project."""
     base, draft = state["drafts"][0], state["drafts"][index]
     if not (index and inputs and base["execution"]):
         return []

@@ -19,7 +19,7 @@ NO_TESTS = TestRun(
     exit_code=None,
     output="",
     seconds=0.0,
-    note="The project has no tests.",
+    note="The project came with no tests.",
     tests=[],
     is_itemized=True,
 )

@@ -2,12 +2,11 @@
 
 from indict.tools.probes.comparing import Replayed, compare, replay
 from indict.tools.probes.forms import probe_guide
-from indict.tools.probes.fuzzing import DEFAULT_SECONDS, Fuzzed, fuzz
+from indict.tools.probes.fuzzing import Fuzzed, fuzz
 from indict.tools.probes.targets import FileTarget, ProjectTarget, Target, check_for
 from indict.tools.probes.text import read_probe, shown
 
 __all__ = [
-    "DEFAULT_SECONDS",
     "FileTarget",
     "Fuzzed",
     "ProjectTarget",

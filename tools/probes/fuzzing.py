@@ -17,7 +17,6 @@ from indict.tools.probes.targets import FileTarget, Target, driving, form_of
 from indict.tools.probes.text import is_plain, shown
 from indict.tools.sandbox.backend import SandboxUnavailable
 
-DEFAULT_SECONDS = 5.0
 MUTATOR = "mutator"
 MOST_CORPUS = 400
 # For each second of the budget. A count, unlike the clock, gives the same inputs on every machine.
