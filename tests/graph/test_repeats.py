@@ -5,7 +5,7 @@ import pytest
 from indict.tools.instrument.shapes import NUMBER
 from indict.tools.sandbox import Sandbox
 from tests.endpoint import block, critique
-from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TESTS, check, reasons, solve
+from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TESTS, WRONG, check, reasons, solve
 
 
 @pytest.fixture
@@ -31,6 +31,23 @@ def test_check_that_failed_by_chance_proves_nothing(endpoint, fails_once):
     result = solve()
     assert (result["status"], result["proofs"]) == ("unverified", [])
     assert "passed in some runs and failed in others" in reasons(result)
+
+
+@pytest.mark.parametrize(("start", "proofs"), [("", 1), ("import random\n", 0)])
+def test_check_that_uses_chance_must_fail_more_often(
+    endpoint, run_once, monkeypatch, start, proofs
+):
+    real, code, failures = Sandbox.test, start + ADDS["code"], []
+
+    async def test(self, language, draft, tests, **options):
+        is_lucky = (draft, tests) == (WRONG, code) and len(failures) == 3
+        failures.extend([draft] if (draft, tests) == (WRONG, code) else [])
+        return await real(self, language, RIGHT if is_lucky else draft, tests, **options)
+
+    monkeypatch.setattr(Sandbox, "test", test)
+    said = critique(checks=[ADDS | {"code": code}])
+    endpoint.script(actor=[block(WRONG), block(RIGHT)], helpfulness=[said, critique()])
+    assert len(solve()["proofs"]) == proofs
 
 
 def test_sandbox_that_fails_on_the_wrong_version_makes_no_check_strong(

@@ -75,6 +75,14 @@ def test_function_that_only_a_failing_test_runs_is_unreached(repository, mark):
     assert verify(repo.change({"names.py": changed}))["unreached"] == ["names.py:stem"]
 
 
+def test_passing_test_outside_the_test_files_counts_beside_a_failing_one(repository):
+    stem = GUARDED + '\ndef stem(n):\n    """\n    >>> stem("a")\n    \'a\'\n    """\n    return n{}\n'
+    red = "def test_red():\n    assert 0\n"
+    repo = repository(MENDED | {"names.py": stem.format(""), "tests/test_red.py": red})
+    root = repo.change({"names.py": stem.format("[:1]")})
+    assert verify(root, test_command="python -m pytest --doctest-modules")["unreached"] == []
+
+
 def test_dropped_function_that_untested_code_still_calls_needs_review(repository):
     used, user = "\ndef stem(n):\n    return n\n", "\ndef title(n):\n    return stem(n)\n"
     repo = repository(MENDED | {"names.py": GUARDED + used + user})

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from indict.fixing.whole_project import project_source
 from indict.schema.errors import InputError
 from indict.tools.knowledge import LookupFailed
 from indict.tools.project import browsing, listing
@@ -30,6 +31,28 @@ def test_project_is_what_git_tracks_or_would_add(tmp_path, is_repository):
     if is_repository:
         git(tmp_path, "init")
     assert list(open_folder(tmp_path).base.paths) == kept
+
+
+@pytest.mark.parametrize(
+    ("manifest", "built"),
+    [
+        ("Cargo.toml", "target/debug/a"),
+        ("pom.xml", "target/classes/A.class"),
+        ("Shop.sln", "Shop/obj/project.assets.json"),
+        ("Shop.csproj", "bin/Debug/net10.0/Shop.dll"),
+    ],
+)
+def test_builds_are_left_out_only_beside_their_manifest(tmp_path, manifest, built):
+    assert built in open_folder(write(tmp_path, {built: "", "bin/run.sh": ""})).base
+    paths = open_folder(write(tmp_path, {manifest: ""})).base.paths
+    assert sorted(paths) == sorted([manifest, "bin/run.sh"])
+
+
+@pytest.mark.parametrize("manifest", ["pyproject.toml", "Shop.sln"])
+def test_project_of_a_file_is_the_nearest_folder_with_a_manifest(tmp_path, manifest):
+    write(tmp_path, {"package.json": "", f"shop/{manifest}": "", "shop/src/a.cs": ""})
+    source, _ = project_source(None, is_fixing=True, file=tmp_path / "shop/src/a.cs")
+    assert (source.root, source.focus) == (tmp_path / "shop", "src/a.cs")
 
 
 def test_tracked_files_count_though_ignored_and_inner_repositories_are_entered(tmp_path):
