@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.endpoint import Failure, Raw, block, critique
+from tests.slow import with_slow
 from tests.stories import ADDS, ALSO_RIGHT, RIGHT, TESTS, WRONG, solve
 
 pytestmark = pytest.mark.usefixtures("run_once")
@@ -17,7 +18,7 @@ DRAFTS = [
 ]
 CHECKS = [ADDS, {"name": "always", "code": "assert True"}, {"name": "never", "code": "assert 0"}]
 NOISE = ["", "approve", '{"verdict": "maybe"}', Raw(critique(), "content_filter"), Failure(400)]
-SEEDS = range(60)
+SEEDS = with_slow(range(30), range(30, 120))
 
 
 def random_critique(rng):

@@ -18,6 +18,7 @@ from tests.graph.projects.stories import (
     write,
 )
 from tests.projects import PROJECTS
+from tests.slow import with_slow
 
 pytestmark = pytest.mark.usefixtures("bare_python", "run_once")
 
@@ -27,7 +28,7 @@ def project(tmp_path):
     return write(tmp_path / "project", FILES)
 
 
-@pytest.mark.parametrize("name", ["pytest", "mocha", "go"])
+@pytest.mark.parametrize("name", with_slow(["pytest", "mocha"], ["go"]))
 def test_projects_own_runner_proves_a_fix(endpoint, indict_here, tmp_path, name):
     sample = PROJECTS[name]
     sample.write(tmp_path)

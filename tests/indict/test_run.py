@@ -135,6 +135,7 @@ def test_doctor_reports_a_rejected_key_when_asked(endpoint, indict_here):
     assert "OPENAI_API_KEY" in first
 
 
+@pytest.mark.slow
 def test_with_no_key_the_embedded_model_takes_a_task_through_critics_and_sandbox(indict, tmp_path):
     (tmp_path / "tests.py").write_text(TESTS)
     done = indict(

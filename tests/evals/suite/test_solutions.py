@@ -1,11 +1,10 @@
 """Each task's hidden tests tell its two reference solutions apart, in the real sandbox.
 
-The first task of each language is tried, or every task with --slow.
+The Python and JavaScript tasks that come first are tried, or every task with --slow.
 """
 
 import asyncio
 import os
-from itertools import groupby
 
 import pytest
 
@@ -17,7 +16,9 @@ from tests.slow import with_slow
 
 def chosen_tasks():
     tasks = load_suite()
-    first = [next(rows) for _, rows in groupby(tasks, lambda row: row["language"])]
+    first = [
+        next(row for row in tasks if row["language"] == one) for one in ("python", "javascript")
+    ]
     return with_slow(first, [row for row in tasks if row not in first])
 
 

@@ -76,7 +76,9 @@ def test_function_that_only_a_failing_test_runs_is_unreached(repository, mark):
 
 
 def test_passing_test_outside_the_test_files_counts_beside_a_failing_one(repository):
-    stem = GUARDED + '\ndef stem(n):\n    """\n    >>> stem("a")\n    \'a\'\n    """\n    return n{}\n'
+    stem = (
+        GUARDED + '\ndef stem(n):\n    """\n    >>> stem("a")\n    \'a\'\n    """\n    return n{}\n'
+    )
     red = "def test_red():\n    assert 0\n"
     repo = repository(MENDED | {"names.py": stem.format(""), "tests/test_red.py": red})
     root = repo.change({"names.py": stem.format("[:1]")})

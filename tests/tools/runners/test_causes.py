@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.slow import slow_for
 from tests.tools.sandbox import test_causes as cases
 from tests.tools.sandbox.test_causes import assert_causes_as_named
 
@@ -144,7 +145,7 @@ JUNIT = {
 }
 
 
-@pytest.mark.parametrize("name", JUNIT)
+@pytest.mark.parametrize("name", slow_for(JUNIT, "junit4"))
 def test_maven_tells_an_assertion_from_another_error(run, name):
     path, tests = "src/test/java/example/CasesTest.java", JAVA_CASES % JUNIT[name]
     done = run(name, {"src/main/java/example/Draft.java": JAVA_DRAFT, path: tests}, only=[path])

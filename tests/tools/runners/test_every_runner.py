@@ -7,6 +7,7 @@ import pytest
 from indict.tools.project.tree import Tree
 from indict.tools.runners import check_guide, detect_command, is_test_file, place_check
 from tests.projects import PROJECTS, encoded
+from tests.slow import slow_for
 
 ITEMIZED = [name for name, sample in PROJECTS.items() if sample.runner]
 
@@ -34,7 +35,7 @@ def test_command_is_detected_and_a_check_keeps_its_path(name):
     assert example not in tree and is_test_file(example, tree)
 
 
-@pytest.mark.parametrize("name", ITEMIZED)
+@pytest.mark.parametrize("name", slow_for(ITEMIZED, "junit4"))
 def test_each_test_has_its_own_result_under_a_name_that_a_draft_does_not_change(run, name):
     sample = PROJECTS[name]
     check = {sample.check_path: sample.check}
@@ -46,7 +47,7 @@ def test_each_test_has_its_own_result_under_a_name_that_a_draft_does_not_change(
     assert {test["name"] for test in fixed["tests"]} == {test["name"] for test in broken["tests"]}
 
 
-@pytest.mark.parametrize("name", [name for name in PROJECTS if name != "junit4"])
+@pytest.mark.parametrize("name", slow_for(PROJECTS, "junit4", "junit5"))
 def test_check_runs_alone_and_fails_on_the_flaw_with_a_short_trace(run, name):
     sample = PROJECTS[name]
     done = run(name, {sample.check_path: sample.check}, only=[sample.check_path])
@@ -56,7 +57,7 @@ def test_check_runs_alone_and_fails_on_the_flaw_with_a_short_trace(run, name):
     assert len(detail) < 1000 and "/tmp/" not in detail and "node_modules" not in detail
 
 
-@pytest.mark.parametrize("name", [name for name in ITEMIZED if name != "junit5"])
+@pytest.mark.parametrize("name", slow_for(ITEMIZED, "junit5"))
 def test_check_that_does_not_build_is_one_failure_that_never_started(run, name):
     sample = PROJECTS[name]
     done = run(name, {sample.check_path: sample.check_frame % "))"}, only=[sample.check_path])
@@ -74,7 +75,7 @@ EXITS = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name in ITEMIZED if name != "junit5"])
+@pytest.mark.parametrize("name", slow_for(ITEMIZED, "junit5"))
 def test_exit_with_0_half_way_is_no_pass(run, name):
     sample = PROJECTS[name]
     check = sample.check_frame % EXITS[sample.language]
