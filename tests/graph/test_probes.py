@@ -115,8 +115,12 @@ def test_critics_cannot_withdraw_what_the_users_probe_found(endpoint):
     assert result["checks"][0]["name"] == 'mine, on "\\n"'
 
 
-@pytest.mark.parametrize("status", ["unverified", "verified"])
-def test_probes_failure_takes_both_critics_to_withdraw_even_if_its_check_passes(endpoint, status):
+@pytest.mark.parametrize(
+    ("status", "outcomes_left"), [("unverified", ["passed"]), ("verified", [])]
+)
+def test_probes_failure_takes_both_critics_to_withdraw_even_if_its_check_passes(
+    endpoint, status, outcomes_left
+):
     fickle = "import traceback\n" + ONE_LINE.replace(
         "not in result",
         "not in result or any(f.name.startswith('test_') for f in traceback.extract_stack())",
@@ -128,8 +132,8 @@ def test_probes_failure_takes_both_critics_to_withdraw_even_if_its_check_passes(
         helpfulness=withdraw if status == "verified" else critique(),
     )
     result = probed()
-    assert [r["outcome"] for r in result["drafts"][0]["checks"] if r["check_id"]] == ["passed"]
-    assert result["status"] == status
+    outcomes = [r["outcome"] for r in result["drafts"][0]["checks"] if r["check_id"]]
+    assert (result["status"], outcomes) == (status, outcomes_left)
 
 
 @pytest.mark.parametrize(
