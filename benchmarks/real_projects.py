@@ -12,13 +12,11 @@ plugins, and each of the two projects gains a configuration file that names Debi
 """
 
 import argparse
-import io
 import json
 import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -46,12 +44,11 @@ class RealProject:
     install: Callable[[Path], None]
 
 
-def _run(folder: Path, *command: str | Path) -> bytes:
+def _run(folder: Path, *command: str | Path) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     if done.returncode:
         shown = " ".join(map(str, command))
         raise RuntimeError(f"{shown} failed:\n{(done.stdout + done.stderr).decode()[-2000:]}")
-    return done.stdout
 
 
 def _write(path: Path, text: str) -> None:
@@ -180,13 +177,18 @@ PROJECTS = {
 }
 
 
+def _untar(archive: Path, folder: Path) -> Path:
+    """`tarfile` cannot refuse unsafe members before Python 3.11.4, and Debian 12 has 3.11.2."""
+    folder.mkdir()
+    _run(folder, "tar", "--extract", "--no-same-owner", "--file", archive)
+    return folder
+
+
 def _unpack_sdist(name: str, version: str, scratch: Path) -> Path:
     _run(scratch, sys.executable, "-m", "venv", "pip")
     pip = (scratch / "pip/bin/python", "-m", "pip")
     _run(scratch, *pip, "download", "--no-deps", "--no-binary", name, f"{name}=={version}")
-    with tarfile.open(next(scratch.glob("*.tar.gz"))) as archive:
-        archive.extractall(scratch / "files", filter="data")
-    return next((scratch / "files").iterdir())
+    return next(_untar(next(scratch.glob("*.tar.gz")), scratch / "files").iterdir())
 
 
 def _unpack_tag(repository: str, tag: str, scratch: Path, mirror: Path | None) -> Path:
@@ -195,10 +197,8 @@ def _unpack_tag(repository: str, tag: str, scratch: Path, mirror: Path | None) -
     else:
         git_dir, url = scratch / "clone", f"https://github.com/{repository}.git"
         _run(scratch, "git", "clone", "--bare", "--depth=1", "--branch", tag, url, git_dir)
-    data = _run(scratch, "git", f"--git-dir={git_dir}", "archive", tag)
-    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
-        archive.extractall(scratch / "files", filter="data")
-    return scratch / "files"
+    _run(scratch, "git", f"--git-dir={git_dir}", "archive", "--output=tag.tar", tag)
+    return _untar(scratch / "tag.tar", scratch / "files")
 
 
 def _set_up_release(project: RealProject, version: str, folder: Path, mirror: Path | None) -> None:
