@@ -53,6 +53,8 @@ def main() -> None:
     # Importing the libraries makes many objects and no garbage, so collecting is wasted time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # After each system call, the thread that starts a box waits this long for one that reads code.
+    sys.setswitchinterval(0.0002)
     # Being told to stop is handled like Ctrl-C, so that sandboxes are torn down.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:

@@ -50,7 +50,7 @@ class Body:
         return self.name[-1:] == self.name[-2:-1]
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=syntax.FILES_KEPT)
 def bodies(grammar: str, text: str) -> tuple[Body, ...]:
     comments = literals(grammar, text).comments
     code, found = blanked(text, comments), []

@@ -64,7 +64,7 @@ class Definition:
     signature: str = ""
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=syntax.FILES_KEPT)
 def definitions(grammar: str, path: str, text: str) -> tuple[Definition, ...]:
     return tuple(_Reader(grammar, path, text).read())
 

@@ -109,7 +109,9 @@ def puts_off(remark: str) -> bool:
 def stand_ins(grammar: str | None, old: str, new: str, users: str = "") -> list[Remark]:
     """The remarks of `new` that replace code of `old`. Those that `users` has are the user's."""
     spans, old_spans = _remarks(grammar, new), _remarks(grammar, old)
-    had = _counted(old, old_spans) | _counted(users, _remarks(grammar, users))
+    had = _counted(old, old_spans)
+    if users != old:
+        had |= _counted(users, _remarks(grammar, users))
     fresh = _counted(new, spans) - had
     suspects = [(s, wording_of(said)) for s in spans if (said := _said(new, s)) in fresh]
     if not any(wording for _, wording in suspects):

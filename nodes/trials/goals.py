@@ -38,7 +38,7 @@ class Located:
     @property
     def text(self) -> str:
         lines = self.function.lines
-        return "\n".join((self.file.new or "").split("\n")[lines.start - 1 : lines.stop - 1])
+        return "\n".join(self.file.lines[lines.start - 1 : lines.stop - 1])
 
 
 def located(subject: Subject) -> list[Located]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from indict.schema.evidence import Execution, TestResult
@@ -23,6 +24,10 @@ class SourceFile:
     new: str | None
     # What stands before its functions' names in a result.
     prefix: str = ""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return (self.new or "").split("\n")
 
 
 @dataclass(frozen=True)

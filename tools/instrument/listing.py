@@ -51,7 +51,7 @@ class Statement:
     names: frozenset[str]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=syntax.FILES_KEPT)
 def functions(grammar: str, text: str) -> tuple[Function, ...]:
     """The named functions that have a body, and the anonymous ones that are in no other."""
     if (dialect := DIALECTS.get(grammar)) is None:
@@ -71,7 +71,7 @@ def functions(grammar: str, text: str) -> tuple[Function, ...]:
     )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=syntax.FILES_KEPT)
 def outer_statements(grammar: str, text: str) -> tuple[Statement, ...]:
     """What has an effect outside every function. The head of a type is one, as is each member."""
     if (dialect := DIALECTS.get(grammar)) is None:

@@ -24,7 +24,7 @@ class Literals:
     unparsed: int
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=syntax.FILES_KEPT)
 def literals(grammar: str, text: str) -> Literals:
     comments, strings, unparsed = [], [], 0
     stack = [syntax.parse(grammar, text.replace("\0", " "))]

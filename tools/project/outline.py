@@ -23,7 +23,7 @@ class Definition:
     lines: range
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=syntax.FILES_KEPT)
 def outline(path: str, text: str) -> tuple[Definition, ...]:
     """The named definitions in source order, so that each follows the one that holds it."""
     if (grammar := language_of_path(path)) is None:

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from indict.tools.parsing import parse as parse
+from indict.tools import parsing
 from indict.tools.sandbox.toolchain import WHOLE_FILE, Outline
 
 if TYPE_CHECKING:
@@ -37,6 +38,15 @@ _IDLE_CALL = re.compile(r"require|console\.log|printf|puts|System\.out|Console\.
 _DEFINITION = re.compile(r"^[ \t]*(?:\w+ +)*?(?:def|class|function|fn|func) +(\w+) *[(:{<]", re.M)
 _TEST_NAME = re.compile(r"test|Test|main$")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
+# The size of a cache of what is read from files. It holds both versions of a large change.
+FILES_KEPT = 256
+# A tree takes far more memory than its text, so fewer are kept, and none of a long file.
+_LONGEST_KEPT = 100_000
+_kept_tree = lru_cache(maxsize=64)(parsing.parse)
+
+
+def parse(language: str, code: str) -> Node:
+    return (_kept_tree if len(code) <= _LONGEST_KEPT else parsing.parse)(language, code)
 
 
 def walk(root: Node, stop: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:

@@ -5,7 +5,6 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from indict.tools.sandbox import syntax
 
@@ -36,7 +35,6 @@ _ANY_EXCEPTION = re.compile(
     r"\b(Exception|Throwable|Error|RuntimeException|TypeError|exception|runtime_error)\b|\.\.\."
 )
 _STRING = re.compile(r'"(\\.|[^"\\\n])*"' r"|'(\\.|[^'\\\n])*'|`[^`]*`")
-_parse = lru_cache(maxsize=8)(syntax.parse)
 
 
 def _is_statement(node: syntax.Node) -> bool:
@@ -57,7 +55,7 @@ def _covers(node: syntax.Node, line: int) -> bool:
 
 def statements_at(language: str, code: str, line: int) -> list[syntax.Node]:
     """The innermost statements on a line, and those that start on it and hold a callback."""
-    near = syntax.walk(_parse(language, code), lambda node: not _covers(node, line))
+    near = syntax.walk(syntax.parse(language, code), lambda node: not _covers(node, line))
     found = [node for node in near if _covers(node, line) and _is_statement(node)]
     outer = {_span(above) for node in found for above in node.ancestors() if _is_statement(above)}
     return [
