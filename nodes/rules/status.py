@@ -92,7 +92,8 @@ def _suite_remarks(chosen: Assessment) -> list[str]:
     if not suite["is_itemized"]:
         remarks.append(
             "The test command was judged by its exit status alone, which is weaker than a result "
-            "for each test: a skipped or missing test goes unseen."
+            "for each test: a skipped or missing test goes unseen. If it wraps a test runner, "
+            "name that with --test-command."
         )
     return remarks
 

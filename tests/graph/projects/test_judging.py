@@ -177,6 +177,7 @@ def test_unknown_command_judges_by_its_exit_status_and_says_so(endpoint):
     result = repair(files, task=TASK, test_command="python verify.py")
     assert result["status"] == "verified"
     assert "exit status alone" in reasons(result)
+    assert "name that with --test-command" in reasons(result)
     endpoint.script(actor=BREAK + edit("verify.py", "assert is_safe('notes.txt')", "pass"))
     result = repair(files, {"rounds": 1}, task=TASK, test_command="python verify.py")
     assert result["status"] == "needs_review"
