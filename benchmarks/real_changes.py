@@ -33,7 +33,7 @@ TIMED_PAIRS = {
     "jinja": ("src/jinja2/filters.py", "tests/test_filters.py"),
     "express": ("lib/response.js", "test/res.location.js"),
 }
-TIMED_RUNS = 3
+TIMED_RUNS = 5
 
 
 def git(folder: Path, *arguments: str | Path) -> str:
